@@ -41,6 +41,7 @@ mod instruction;
 mod intern;
 pub mod intrinsics;
 mod keyword;
+mod library;
 mod metadata;
 mod module;
 mod numeric;
@@ -67,6 +68,7 @@ pub use ids::{
 };
 pub use instruction::*;
 pub use intrinsics::Intrinsic;
+pub use library::{Allocation, Deallocation, LibraryFunction};
 pub use metadata::{Attachment, AttachmentKind, Attachments, NamedMetadata, Node};
 pub use module::Module;
 pub use numeric::{ApFloat, ApInt, FloatFormat, Rounding};
