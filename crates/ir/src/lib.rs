@@ -34,6 +34,7 @@ mod context;
 pub mod data_layout;
 mod dead_code;
 pub mod debug_info;
+pub mod display;
 mod gep;
 mod global;
 mod ids;
