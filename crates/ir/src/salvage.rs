@@ -139,7 +139,7 @@ fn splice(words: &[u64], slots: &[u64], inserted: &[u64], as_stack_value: bool) 
         }
         needs_marker &= op[0] != DW_OP_LLVM_fragment && op[0] != DW_OP_stack_value;
         result.extend(op);
-        if matches!(op, [DW_OP_LLVM_arg, slot] if slots.contains(slot)) {
+        if op[0] == DW_OP_LLVM_arg && op.get(1).is_some_and(|slot| slots.contains(slot)) {
             result.extend(inserted);
         }
     }
