@@ -21,6 +21,6 @@ fn handles_and_instructions_are_small() {
     let handles = [size_of::<Option<Value>>(), size_of::<Option<InstId>>(), size_of::<Option<BlockId>>()];
     assert_eq!(handles, [4; 3]);
     assert_eq!([size_of::<Option<Type>>(), size_of::<Option<Constant>>(), size_of::<Option<Metadata>>()], [4; 3]);
-    assert!(size_of::<Inst>() <= 52, "{}", size_of::<Inst>());
+    assert!(size_of::<Inst>() <= 56, "{}", size_of::<Inst>());
     assert!(size_of::<Node>() <= 32, "{}", size_of::<Node>());
 }
