@@ -54,6 +54,7 @@ mod source;
 pub mod summary;
 mod types;
 mod typing;
+pub mod upgrade;
 mod value;
 
 pub use align::Align;
