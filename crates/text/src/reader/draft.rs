@@ -1,0 +1,333 @@
+//! A function body as it is being read: flat lists that a thread reuses, from which a [`Body`] of exactly the right
+//! size is built once every name is known.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use hashbrown::HashTable;
+use lapidary_ir::{
+    Attachments, BlockId, Body, BundleSpan, Constant, DebugRecord, GlobalId, InstId, NodeId, Operation, ParamId,
+    Position, TrackingHandle, Type, Value, ValueKind,
+};
+use rustc_hash::FxBuildHasher;
+
+use super::cursor::Name;
+use super::parser::Parser;
+use crate::error::{Error, Result, Span};
+
+/// A function's body, and what the rest of the module may need to know of its text.
+pub(super) struct Definition {
+    pub body: Box<Body>,
+    /// The number of each block that has no name, in order.
+    pub block_numbers: Box<[u32]>,
+    /// Where each instruction stands, if that was asked for.
+    pub spans: Vec<Span>,
+}
+
+pub(super) struct DraftInst {
+    pub operation: Operation,
+    /// Its operands end here in [`Draft::operands`], and start where those of the one before end.
+    pub operands_end: u32,
+    pub attachments: Attachments,
+    pub location: Option<NodeId>,
+}
+
+/// A parameter, block or result.
+#[derive(Clone, Copy)]
+struct Local {
+    value: Value,
+    ty: Type,
+}
+
+/// An operand that has no handle until the body is built. It stands in the lists as a [`TrackingHandle`] that gives
+/// its position in [`Draft::deferred`].
+enum Deferred {
+    /// A name that is not yet defined, with the type that it is used at and where it stands.
+    Forward(Key, Type, usize),
+    /// `metadata i32 %x`
+    Wrapped(Value),
+}
+
+enum Key {
+    Number(u32),
+    /// A part of [`Draft::text`].
+    Text(Range<usize>),
+}
+
+/// `uselistorder i32 %x, { 1, 0 }`
+pub(super) struct UseListOrder {
+    pub value: Value,
+    pub places: Vec<u32>,
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub(super) struct Draft {
+    params: Vec<Type>,
+    pub insts: Vec<DraftInst>,
+    pub operands: Vec<Value>,
+    /// For each block, the count of instructions up to its end.
+    pub block_ends: Vec<u32>,
+    pub bundles: Vec<(InstId, Vec<BundleSpan>)>,
+    /// Each record, with the instruction that it stands before.
+    pub records: Vec<(InstId, DebugRecord)>,
+    /// The `!DIArgList` among the arguments of the call being read.
+    pub argument_list: Option<(smallvec::SmallVec<[Value; 2]>, Span)>,
+    pub orders: Vec<UseListOrder>,
+    pub spans: Vec<Span>,
+    /// In rising order of their numbers, which seldom have gaps.
+    numbered: Vec<(u32, Local)>,
+    named: Vec<(Range<usize>, Local)>,
+    /// Positions in `named`, with their hashes.
+    by_name: HashTable<(u32, u64)>,
+    text: Vec<u8>,
+    deferred: Vec<Deferred>,
+    resolved: Vec<Value>,
+}
+
+impl Draft {
+    pub fn clear(&mut self) {
+        self.params.clear();
+        self.insts.clear();
+        self.operands.clear();
+        self.block_ends.clear();
+        self.bundles.clear();
+        self.records.clear();
+        self.argument_list = None;
+        self.orders.clear();
+        self.numbered.clear();
+        // Clearing takes time in proportion to the capacity, which one huge function must not leave behind.
+        if self.by_name.capacity() > 16 * self.named.len() + 1024 {
+            self.by_name = HashTable::new();
+        }
+        self.by_name.clear();
+        self.named.clear();
+        self.text.clear();
+        self.deferred.clear();
+    }
+
+    /// The id that the next instruction will have.
+    #[inline]
+    pub fn next_inst(&self) -> InstId {
+        InstId::from_index(self.insts.len())
+    }
+
+    #[inline(always)]
+    fn find_number(&self, number: u32) -> Option<Local> {
+        match self.numbered.get(number as usize) {
+            Some(&(found, local)) if found == number => Some(local),
+            _ if self.numbered.last().is_none_or(|last| last.0 < number) => None,
+            _ => self.numbered.binary_search_by_key(&number, |entry| entry.0).ok().map(|at| self.numbered[at].1),
+        }
+    }
+
+    #[inline]
+    fn find_text(&self, name: &[u8]) -> Option<Local> {
+        let hash = FxBuildHasher.hash_one(name);
+        let is_it = |&(at, found): &(u32, u64)| found == hash && self.text[self.named[at as usize].0.clone()] == *name;
+        self.by_name.find(hash, is_it).map(|&(at, _)| self.named[at as usize].1)
+    }
+
+    fn keep_text(&mut self, name: &[u8]) -> Range<usize> {
+        self.text.extend_from_slice(name);
+        self.text.len() - name.len()..self.text.len()
+    }
+
+    #[inline]
+    fn defer(&mut self, deferred: Deferred) -> Value {
+        self.deferred.push(deferred);
+        TrackingHandle::from_index(self.deferred.len() - 1).into()
+    }
+
+    /// `value` as an operand of type `metadata`.
+    pub fn wrap(&mut self, value: Value) -> Value {
+        self.defer(Deferred::Wrapped(value))
+    }
+
+    /// What [`Self::wrap`] was given, or else `value`.
+    pub fn unwrap(&self, value: Value) -> Value {
+        match value.kind() {
+            ValueKind::Wrapped(handle) => match self.deferred[handle.index()] {
+                Deferred::Wrapped(inner) => inner,
+                Deferred::Forward(..) => value,
+            },
+            _ => value,
+        }
+    }
+}
+
+#[inline(always)]
+fn resolve(resolved: &[Value], value: Value) -> Value {
+    if let ValueKind::Wrapped(handle) = value.kind() { resolved[handle.index()] } else { value }
+}
+
+impl Parser<'_> {
+    /// Reads `%name`, which is used as a value of type `ty`.
+    #[inline(always)]
+    pub(super) fn local(&mut self, ty: Type) -> Result<Value> {
+        let start = self.input.offset();
+        let name = self.input.name()?;
+        let draft = &mut self.cache.draft;
+        let found = match &name {
+            Name::Number(number) => draft.find_number(*number),
+            Name::Text(text) => draft.find_text(text),
+        };
+        match found {
+            Some(local) if local.ty == ty => Ok(local.value),
+            Some(local) => Err(self.mismatch(ty, local.ty, self.input.token_span(start))),
+            None => {
+                let key = match &name {
+                    Name::Number(number) => Key::Number(*number),
+                    Name::Text(text) => Key::Text(draft.keep_text(text)),
+                };
+                Ok(draft.defer(Deferred::Forward(key, ty, start)))
+            }
+        }
+    }
+
+    /// Gives `value` the name that stood at `start`, or the next number.
+    #[inline(always)]
+    pub(super) fn define_local(&mut self, name: Option<Name<'_>>, start: usize, value: Value, ty: Type) -> Result<()> {
+        let draft = &mut self.cache.draft;
+        let next = draft.numbered.last().map_or(0, |last| u64::from(last.0) + 1);
+        let number = match name {
+            Some(Name::Number(number)) => number.into(),
+            Some(Name::Text(text)) if !text.is_empty() => return self.define_named(&text, start, Local { value, ty }),
+            _ => next,
+        };
+        match u32::try_from(number) {
+            Ok(small) if number >= next => draft.numbered.push((small, Local { value, ty })),
+            _ => return Err(self.misnumbered(next, start)),
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn misnumbered(&self, next: u64, start: usize) -> Error {
+        let error = Error::invalid(format!("this must be numbered {next} or higher"), self.input.token_span(start));
+        error.with_help("parameters, blocks and results without a name each take the next number".to_owned())
+    }
+
+    fn define_named(&mut self, name: &[u8], start: usize, local: Local) -> Result<()> {
+        let draft = &mut self.cache.draft;
+        if draft.find_text(name).is_some() {
+            return Err(Error::redefined(Name::Text(name.into()).spelled('%'), self.input.token_span(start)));
+        }
+        let (text, hash) = (draft.keep_text(name), FxBuildHasher.hash_one(name));
+        draft.by_name.insert_unique(hash, (draft.named.len() as u32, hash), |entry| entry.1);
+        draft.named.push((text, local));
+        Ok(())
+    }
+
+    /// Adds a parameter, and reads its name if it has one.
+    pub(super) fn define_parameter(&mut self, ty: Type) -> Result<()> {
+        let start = self.input.offset();
+        let name = (self.input.peek() == b'%').then(|| self.input.name()).transpose()?;
+        let params = &mut self.cache.draft.params;
+        params.push(ty);
+        let param = ParamId::from_index(params.len() - 1);
+        self.define_local(name, start, param.into(), ty)
+    }
+
+    /// Finds what each deferred operand stands for.
+    fn resolve_deferred(&mut self, body: &mut Body) -> Result<()> {
+        let mut resolved = std::mem::take(&mut self.cache.draft.resolved);
+        resolved.clear();
+        let draft = &self.cache.draft;
+        for deferred in &draft.deferred {
+            resolved.push(match deferred {
+                Deferred::Wrapped(inner) => body.track(resolve(&resolved, *inner)).into(),
+                Deferred::Forward(key, ty, start) => {
+                    let found = match key {
+                        Key::Number(number) => draft.find_number(*number),
+                        Key::Text(text) => draft.find_text(&draft.text[text.clone()]),
+                    };
+                    match found {
+                        Some(local) if local.ty == *ty => local.value,
+                        Some(local) => return Err(self.mismatch(*ty, local.ty, self.input.token_span(*start))),
+                        None => return Err(self.undefined_local(key, *ty, *start)),
+                    }
+                }
+            });
+        }
+        self.cache.draft.resolved = resolved;
+        Ok(())
+    }
+
+    #[cold]
+    fn undefined_local(&self, key: &Key, ty: Type, start: usize) -> Error {
+        let draft = &self.cache.draft;
+        let spelled = |text: &Range<usize>| Name::Text(draft.text[text.clone()].into()).spelled('%');
+        let name = match key {
+            Key::Number(number) => format!("%{number}"),
+            Key::Text(text) => spelled(text),
+        };
+        let what = if ty == Type::LABEL { "block" } else { "value" };
+        let candidates = draft.named.iter().filter(|(_, local)| local.ty == ty).map(|(text, _)| spelled(text));
+        Error::undefined(what, name.clone(), self.input.token_span(start)).suggesting(name.as_bytes(), candidates)
+    }
+
+    /// Builds the body that the draft describes.
+    pub(super) fn finish_draft(&mut self, function: GlobalId) -> Result<Definition> {
+        let draft = &self.cache.draft;
+        let (blocks, insts, operands) = (draft.block_ends.len(), draft.insts.len(), draft.operands.len());
+        let mut body = Box::new(Body::with_capacity(self.cx, function, blocks, insts, operands));
+        let params = draft.params.iter().map(|&ty| body.create_param(ty)).collect();
+        body.set_params(self.cx, params);
+        self.resolve_deferred(&mut body)?;
+        let draft = &mut self.cache.draft;
+        draft.build_instructions(&mut body);
+        for (text, local) in &draft.named {
+            body.set_name_unchecked(local.value, &draft.text[text.clone()]);
+        }
+        for (inst, spans) in &draft.bundles {
+            body.set_bundle_spans(*inst, spans);
+        }
+        for (inst, mut record) in draft.records.drain(..) {
+            record.all_values_mut().for_each(|value| *value = resolve(&draft.resolved, *value));
+            body.insert_record(inst, record);
+        }
+        for order in &draft.orders {
+            let value = resolve(&draft.resolved, order.value);
+            // LLVM counts the `blockaddress` of a block among its uses, and constants have no use lists here.
+            if value.is_local() && !body.permute_uses(value, &order.places) && value.as_block().is_none() {
+                let message = format!("the value has {} uses, not {}", body.uses(value).count(), order.places.len());
+                return Err(Error::invalid(message, order.span.clone()));
+            }
+        }
+        body.shrink_to_fit();
+        let block_numbers = draft.numbered.iter().filter(|(_, local)| local.ty == Type::LABEL).map(|it| it.0).collect();
+        Ok(Definition { body, block_numbers, spans: std::mem::take(&mut draft.spans) })
+    }
+}
+
+impl Draft {
+    fn build_instructions(&mut self, body: &mut Body) {
+        // Operands that name a later instruction: that instruction, the user, and which operand it is.
+        let mut early_uses = Vec::new();
+        let (mut index, mut first_operand) = (0, 0);
+        for _ in &self.block_ends {
+            body.append_block();
+        }
+        for (block, &end) in self.block_ends.iter().enumerate() {
+            for draft in &self.insts[index..end as usize] {
+                let inst = InstId::from_index(index);
+                let operands = &mut self.operands[first_operand..draft.operands_end as usize];
+                for (position, operand) in operands.iter_mut().enumerate() {
+                    *operand = resolve(&self.resolved, *operand);
+                    if let Some(later) = operand.as_inst().filter(|&used| used >= inst) {
+                        early_uses.push((later, inst, position));
+                        *operand = Constant::FALSE.into();
+                    }
+                }
+                body.insert(Position::End(BlockId::from_index(block)), draft.operation, operands);
+                body.set_attachments(inst, draft.attachments);
+                body.set_location(inst, draft.location);
+                (index, first_operand) = (index + 1, draft.operands_end as usize);
+            }
+        }
+        for (later, user, position) in early_uses {
+            body.set_operand(user, position, later);
+        }
+    }
+}
