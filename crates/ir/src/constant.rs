@@ -284,6 +284,11 @@ impl Context {
         self.constants.0.len()
     }
 
+    /// Every stored constant, used or not, each after its operands. The order varies from run to run.
+    pub fn stored_constants(&self) -> impl Iterator<Item = Constant> + use<> {
+        (0..self.constant_count() as u32).map(Constant::interned)
+    }
+
     /// What `constant` is.
     #[inline]
     pub fn constant(&self, constant: Constant) -> ConstantKind<'_> {

@@ -32,6 +32,8 @@ impl Node {
     pub fn new(kind: NodeKind, fields: &[Option<Metadata>]) -> Self {
         let length = match kind {
             NodeKind::Tuple => fields.len(),
+            // What follows its tag and header is a list, in which null counts.
+            NodeKind::Generic if fields.len() > 2 => fields.len(),
             _ => fields.iter().rposition(Option::is_some).map_or(0, |last| last + 1),
         };
         Self { kind, distinct: false, fields: SmallVec::from_slice(&fields[..length]) }

@@ -29,12 +29,12 @@ fn fold(cx: &Context, ty: Type, expr: &ConstantExpr) -> Option<Constant> {
         (Opcode::Xor, &[second]) => Some(cx.ap_int(cx.as_int(first)?.xor(&cx.as_int(second)?))),
         (Opcode::ExtractElement, &[index]) => cx.element(first, cx.as_u64(index)?),
         // How a splat was written before LLVM 18.
-        (Opcode::ShuffleVector, &[other, mask])
-            if cx.is_poison(other) && cx.is_zero(mask) && cx.type_of(first) == ty =>
-        {
+        (Opcode::ShuffleVector, &[other, mask]) if cx.is_zero(mask) && cx.type_of(first) == ty => {
             let insert = cx.as_expr(first).filter(|insert| insert.opcode == Opcode::InsertElement)?;
             let [vector, lane, index] = insert.operands[..] else { return None };
-            (cx.is_poison(vector) && index == cx.int(Type::I64, 0)).then(|| cx.splat(ty, lane))
+            let is_number = cx.as_int(lane).is_some() || cx.as_float(lane).is_some();
+            let is_canonical = cx.is_poison(vector) && cx.is_poison(other) && cx.type_of(index) == Type::I64;
+            (cx.is_zero(index) && (is_number || is_canonical)).then(|| cx.splat(ty, lane))
         }
         _ => None,
     }

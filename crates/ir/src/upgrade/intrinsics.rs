@@ -1,13 +1,10 @@
 //! Intrinsics whose names, parameters or attributes have changed. Those of a particular target pass through.
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::DebugIntrinsic;
-use crate::{
-    AttrKind, AttrList, AttrSet, Attribute, Body, Builder, CallInfo, Constant, Context, Function, Global, GlobalId,
-    GlobalKind, InstId, Intrinsic, Module, Opcode, Position, Type, Value, parallel,
-};
+use super::calls::{self, Rewrite};
+use crate::{Constant, Context, Function, Global, GlobalId, GlobalKind, InstId, Intrinsic, Module, Type, parallel};
 
 /// Old names and their successors, after `llvm.`. Overloads may follow.
 const RENAMED: [(&str, &str); 14] = [
@@ -49,27 +46,9 @@ const TARGETS: [&str; 18] = [
     "xcore",
 ];
 
-/// How a call of the old declaration becomes one of the new.
-#[derive(Clone, Debug)]
-enum Rewrite {
-    /// Only the callee changes.
-    Same,
-    Erase,
-    /// These arguments are added.
-    Append(SmallVec<[Constant; 2]>),
-    /// The argument at this position is dropped, and becomes the `align` attribute of the pointers before it.
-    Alignment(usize),
-    /// The size is dropped, and the pointer must be an `alloca`.
-    Lifetime,
-    /// The result was a named struct.
-    Result,
-    /// The sign of the offset chooses between two intrinsics.
-    Splice,
-}
-
 /// What a declaration with a reserved name becomes.
 struct Plan {
-    /// The intrinsic and its function type, unless no declaration is needed.
+    /// The intrinsic and its function type, unless it has none or each call chooses its own.
     successor: Option<(Intrinsic, Type)>,
     rewrite: Rewrite,
 }
@@ -100,17 +79,19 @@ fn plan(cx: &Context, name: &[u8], ty: Type) -> Option<Plan> {
         (Memcpy | Memmove | Memset, [_, _, _, _, _]) => Rewrite::Alignment(3),
         (MaskedLoad | MaskedGather, [_, _, _, _]) => Rewrite::Alignment(1),
         (MaskedStore | MaskedScatter, [_, _, _, _]) => Rewrite::Alignment(2),
-        (LifetimeStart | LifetimeEnd, [_, _]) => Rewrite::Lifetime,
+        (LifetimeStart | LifetimeEnd, [_, pointer]) if pointer.is_pointer() => {
+            return Some(Plan { successor: None, rewrite: Rewrite::Lifetime(intrinsic) });
+        }
+        (CoroEnd, [_, _, _]) => Rewrite::Append(Default::default()),
         _ => Rewrite::Result,
     };
     match &rewrite {
         Rewrite::Append(more) => params.extend(more.iter().map(|&argument| cx.type_of(argument))),
         Rewrite::Alignment(position) => drop(params.remove(*position)),
-        Rewrite::Lifetime => drop(params.remove(0)),
         Rewrite::Result => result = cx.struct_type(cx.as_struct(result)?.fields(), false),
         _ => {}
     }
-    let new = cx.function_type(result, &params, old.variadic);
+    let new = cx.function_type(if intrinsic == CoroEnd { Type::VOID } else { result }, &params, old.variadic);
     intrinsic.overloads(cx, new).map(|_| Plan { successor: Some((intrinsic, new)), rewrite })
 }
 
@@ -161,7 +142,7 @@ fn declare_numbered(cx: &mut Context, name: &[u8], ty: Type, numbers: &mut FxHas
     }
 }
 
-/// Declares the successors of old intrinsics, in the order in which LLVM does.
+/// Declares the successors of old intrinsics.
 #[derive(Default)]
 struct Declarer {
     numbers: FxHashMap<Vec<u8>, u32>,
@@ -169,34 +150,20 @@ struct Declarer {
 }
 
 impl Declarer {
-    /// The declaration of `intrinsic` at `ty`. That is `old` if its name is right.
-    fn successor(&mut self, cx: &mut Context, old: GlobalId, intrinsic: Intrinsic, ty: Type) -> GlobalId {
+    /// The declaration of `intrinsic` at the function type `ty`, with its attributes.
+    fn intrinsic(&mut self, cx: &mut Context, intrinsic: Intrinsic, ty: Type) -> GlobalId {
         let overloads = intrinsic.overloads(cx, ty).unwrap_or_default();
-        let new = if cx[old].value_type == ty
-            && intrinsic.is_mangled_name(cx, &overloads, cx.name_of(old))
-            && !cx.name_of(old).contains(&0)
-        {
-            old
+        let name = intrinsic.mangled_name(cx, &overloads);
+        let id = if intrinsic.is_mangled_name(cx, &overloads, &name) {
+            declare(cx, &name, ty)
         } else {
-            let name = intrinsic.mangled_name(cx, &overloads);
-            let new = match intrinsic.is_mangled_name(cx, &overloads, &name) {
-                true => declare(cx, &name, ty),
-                false => *self
-                    .numbered
-                    .entry((intrinsic, ty))
-                    .or_insert_with(|| declare_numbered(cx, &name, ty, &mut self.numbers)),
-            };
-            let convention = cx[old].as_function().filter(|_| cx[old].value_type == ty).map(|it| it.convention);
-            if let Some((function, convention)) = cx[new].as_function_mut().zip(convention) {
-                function.convention = convention;
-            }
-            new
+            *self.numbered.entry((intrinsic, ty)).or_insert_with(|| declare_numbered(cx, &name, ty, &mut self.numbers))
         };
         let attributes = intrinsic.attributes(cx, ty);
-        if let Some(function) = cx[new].as_function_mut() {
+        if let Some(function) = cx[id].as_function_mut() {
             function.attributes = attributes;
         }
-        new
+        id
     }
 
     /// The declaration of a target's intrinsic. Its overloads are unknown, so each further type gets a number, which
@@ -207,151 +174,84 @@ impl Declarer {
             Some(_) => declare_numbered(cx, name, ty, &mut self.numbers),
         }
     }
+
+    /// Declares what takes the place of `old`, and gives it unless that differs from call to call.
+    fn successor(&mut self, cx: &mut Context, old: GlobalId, plan: &Plan, needed: &[Need]) -> Option<GlobalId> {
+        if let Rewrite::Lifetime(intrinsic) = plan.rewrite {
+            // `opt` 22 leaves this unused declaration behind, and the aim is to print what it prints.
+            let size = cx.as_function(cx[old].value_type)?.params[0];
+            declare(cx, &intrinsic.mangled_name(cx, &[size]), cx.function_type(Type::VOID, &[size], false));
+        }
+        for &(intrinsic, overload) in needed {
+            self.intrinsic(cx, intrinsic, intrinsic.function_type(cx, &[overload])?);
+        }
+        let (intrinsic, ty) = plan.successor?;
+        let new = self.intrinsic(cx, intrinsic, ty);
+        if cx[old].value_type == ty {
+            cx[new].as_function_mut()?.convention = cx[old].as_function()?.convention;
+        }
+        Some(new)
+    }
+}
+
+/// An intrinsic with its one overload.
+pub(super) type Need = (Intrinsic, Type);
+
+/// The declarations that the calls of each old function need, in the order in which LLVM meets those calls: first
+/// those after the old declaration, backwards, and then those before it.
+fn needs(module: &Module, rewrites: &FxHashMap<GlobalId, Rewrite>) -> FxHashMap<GlobalId, Vec<Need>> {
+    let cx = &module.cx;
+    let found = parallel::map(module.bodies(), |body| {
+        let need = |inst| {
+            let old = calls::callee(cx, body, inst)?;
+            Some((old, calls::need(cx, body, inst, rewrites.get(&old)?)?, body.function() > old))
+        };
+        body.all_insts().filter_map(need).collect::<Vec<_>>()
+    });
+    let (after, before) = (found.iter().flatten().rev().filter(|it| it.2), found.iter().flatten().filter(|it| !it.2));
+    let (mut needs, mut seen) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
+    for &(old, need, _) in after.chain(before).filter(|it| seen.insert((it.0, it.1))) {
+        needs.entry(old).or_default().push(need);
+    }
+    needs
 }
 
 pub(super) fn upgrade(module: &mut Module, undeclared: &[(GlobalId, Vec<u8>)]) {
-    let cx = &mut module.cx;
+    let cx = &module.cx;
+    let stand_ins: FxHashSet<_> = undeclared.iter().map(|&(stand_in, _)| stand_in).collect();
     let declared = cx.functions().filter(|&it| cx[it].has_reserved_name() && cx[it].is_declaration());
-    let declared = declared.map(|it| (it, cx.name_of(it).to_vec())).filter(|(_, name)| !name.contains(&0));
-    let candidates: Vec<_> = undeclared.iter().cloned().chain(declared).collect();
-    let (mut declarer, mut rewrites, mut replaced, mut gone) =
-        (Declarer::default(), FxHashMap::default(), vec![], vec![]);
-    for (position, (old, name)) in candidates.into_iter().enumerate() {
-        let ty = cx[old].value_type;
-        let Some(Plan { successor, rewrite }) = plan(cx, &name, ty) else {
-            if position < undeclared.len() {
-                replaced.push((old, declarer.foreign(cx, &name, ty).into()));
-            }
-            continue;
+    let declared = declared.filter(|it| !stand_ins.contains(it)).map(|it| (it, cx.name_of(it).to_vec()));
+    let planned = |(old, name): (GlobalId, Vec<u8>)| (old, plan(cx, &name, cx[old].value_type), name);
+    let plans: Vec<_> = undeclared.iter().cloned().chain(declared).map(planned).collect();
+    let rewrites = plans.iter().filter_map(|(old, plan, _)| Some((*old, plan.as_ref()?.rewrite.clone())));
+    let rewrites: FxHashMap<_, _> = rewrites.filter(|(_, rewrite)| !matches!(rewrite, Rewrite::Same)).collect();
+    let needs = if rewrites.is_empty() { FxHashMap::default() } else { needs(module, &rewrites) };
+
+    let (cx, mut bodies) = module.split();
+    let (mut declarer, mut successors, mut gone) = (Declarer::default(), FxHashMap::default(), Vec::new());
+    for (old, plan, name) in plans {
+        let new = match plan {
+            Some(plan) => declarer.successor(cx, old, &plan, needs.get(&old).map_or(&[], |needs| needs)),
+            None if stand_ins.contains(&old) => Some(declarer.foreign(cx, &name, cx[old].value_type)),
+            None => continue,
         };
-        let new = successor.map(|(intrinsic, ty)| declarer.successor(cx, old, intrinsic, ty));
-        match new {
-            Some(new) if new == old => continue,
-            Some(new) => replaced.push((old, new.into())),
-            None => gone.push(old),
-        }
-        if !matches!(rewrite, Rewrite::Same) {
-            rewrites.insert(old, (rewrite, new));
+        if new != Some(old) {
+            successors.extend(new.map(|new| (old, new)));
+            gone.push(old);
         }
     }
     if !rewrites.is_empty() {
-        let (cx, mut bodies) = module.split();
         parallel::for_each_mut(&mut bodies, |body| {
             for inst in (0..body.inst_capacity()).map(InstId::from_index) {
-                let old =
-                    body.call(inst).and_then(|call| call.function(cx)).filter(|_| body[inst].opcode == Opcode::Call);
-                if let Some((rewrite, new)) = old.and_then(|old| rewrites.get(&old)) {
-                    rewrite_call(cx, body, inst, rewrite, *new);
+                if let Some((old, rewrite)) = calls::callee(cx, body, inst).and_then(|old| rewrites.get_key_value(&old))
+                {
+                    calls::rewrite(cx, body, inst, rewrite, successors.get(old).copied());
                 }
             }
         });
         cx.settle();
     }
-    module.replace_globals(&replaced);
-    replaced.iter().for_each(|&(old, _)| module.erase_unused_global(old));
-    // A use that is not a call is an error, which the verifier then reports.
-    gone.iter().for_each(|&old| module.erase_unused_global(old));
-}
-
-fn rewrite_call(cx: &Context, body: &mut Body, inst: InstId, rewrite: &Rewrite, new: Option<GlobalId>) {
-    let Some((info, mut arguments)) = body.call(inst).map(|call| (call.info, call.args.to_vec())) else { return };
-    let types = cx.as_function(info.function_type).map_or(&[][..], |ty| &ty.params);
-    if !arguments.iter().map(|&argument| body.type_of(cx, argument)).eq(types.iter().copied()) {
-        return;
-    }
-    let mut build = Builder::new(cx, body, Position::Before(inst));
-    let replacement = match (rewrite, new) {
-        (Rewrite::Append(more), Some(new)) => {
-            arguments.extend(more.iter().map(|argument| argument.value()));
-            Some(build.call(new, &arguments))
-        }
-        (&Rewrite::Alignment(position), Some(new)) => {
-            let Some(call) = aligned_call(&mut build, info, new, arguments, position) else { return };
-            if position < 3 {
-                body.set_attachments(call, body.attachments(inst));
-            }
-            Some(call)
-        }
-        (Rewrite::Lifetime, Some(new)) => underlying_alloca(cx, build.body, arguments[1])
-            .zip(cx[new].intrinsic())
-            .map(|(alloca, intrinsic)| build.intrinsic(intrinsic, &[build.body[alloca].ty], &[alloca.into()])),
-        (Rewrite::Result, Some(new)) => Some(named_result(&mut build, inst, new, &arguments)),
-        (Rewrite::Splice, _) => {
-            let Some(offset) = cx.as_i64(arguments[2]) else { return };
-            let intrinsic = if offset < 0 { Intrinsic::VectorSpliceRight } else { Intrinsic::VectorSpliceLeft };
-            arguments[2] = cx.int(Type::I32, offset.abs()).into();
-            Some(build.intrinsic(intrinsic, &types[..1], &arguments))
-        }
-        _ => None,
-    };
-    match replacement {
-        Some(replacement) => {
-            body.move_name(inst, replacement);
-            body.replace(cx, inst, replacement);
-        }
-        None => body.erase(cx, inst),
-    }
-}
-
-/// A call of `new` in which attributes state the alignment that was the argument at `position`.
-fn aligned_call(
-    build: &mut Builder<'_>,
-    old: CallInfo,
-    new: GlobalId,
-    mut arguments: Vec<Value>,
-    position: usize,
-) -> Option<InstId> {
-    let cx = build.cx;
-    let bytes = cx.as_u64(arguments.remove(position)).filter(|bytes| *bytes == 0 || bytes.is_power_of_two())?;
-    let is_masked = position < 3;
-    let (mut attributes, pointers) = if is_masked {
-        (AttrList::EMPTY, position - 1..position)
-    } else {
-        let params = [0, 1, 2, 4].map(|index| old.attributes.param(cx, index));
-        let list = AttrList::new(cx, old.attributes.function(cx), AttrSet::EMPTY, &params);
-        (list, 0..if cx[new].intrinsic() == Some(Intrinsic::Memset) { 1 } else { 2 })
-    };
-    // A gather or scatter with an alignment of zero had that of its lanes.
-    let data =
-        cx.as_function(old.function_type).map(|ty| if ty.result.is_void() { ty.params[0] } else { ty.result })?;
-    let bytes = if bytes == 0 && is_masked { cx.abi_align(cx.scalar_type(data)).bytes() } else { bytes };
-    for index in pointers {
-        let set = attributes.param(cx, index).without(cx, AttrKind::Alignment);
-        let set = if bytes == 0 { set } else { set.with(cx, Attribute::Int(AttrKind::Alignment, bytes)) };
-        attributes = attributes.with_param(cx, index, set);
-    }
-    let call = build.call(new, &arguments);
-    build.body.operation_mut(call).call_info_mut()?.attributes = attributes;
-    Some(call)
-}
-
-/// A call of `new`, whose literal struct is copied into the named one that `old` gave.
-fn named_result(build: &mut Builder<'_>, old: InstId, new: GlobalId, arguments: &[Value]) -> InstId {
-    let (cx, operation) = (build.cx, *build.body[old]);
-    let call = build.call(new, arguments);
-    if let Some((new, old)) = build.body.operation_mut(call).call_info_mut().zip(operation.call_info()) {
-        new.attributes = old.attributes;
-    }
-    let (mut whole, mut last) = (cx.poison(operation.ty).value(), call);
-    for index in 0..cx.element_count(operation.ty).unwrap_or(0) as u32 {
-        let field = build.extract_value(call, &[index]);
-        last = build.insert_value(whole, field, &[index]);
-        whole = last.into();
-    }
-    last
-}
-
-/// The `alloca` that `pointer` is, but for casts and offsets of zero.
-fn underlying_alloca(cx: &Context, body: &Body, mut pointer: Value) -> Option<InstId> {
-    // Unreachable code can hold a cycle of casts.
-    for _ in 0..1000 {
-        let inst = pointer.as_inst()?;
-        pointer = match (body[inst].opcode, body.operands(inst)) {
-            (Opcode::Alloca, _) => return Some(inst),
-            (Opcode::BitCast | Opcode::AddrSpaceCast, &[source]) => source,
-            (Opcode::Gep, [base, indices @ ..]) if indices.iter().all(|&index| cx.is_zero(index)) => *base,
-            _ => return None,
-        };
-    }
-    None
+    module.replace_globals(&successors.into_iter().map(|(old, new)| (old, new.into())).collect::<Vec<_>>());
+    // A use that is left is no proper call. The verifier reports it.
+    gone.into_iter().for_each(|old| module.erase_unused_global(old));
 }

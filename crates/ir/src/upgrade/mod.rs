@@ -2,6 +2,7 @@
 //!
 //! A reader calls [`module`] last. The other items are for forms that the IR cannot hold even for a moment.
 
+mod calls;
 mod constants;
 mod debug_info;
 mod intrinsics;

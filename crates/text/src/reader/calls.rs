@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use lapidary_ir::{
-    AttrList, AttrSet, BundleSpan, CallInfo, Detail, GlobalId, InlineAsm, NodeId, Opcode, Operation, TailKind, Type,
-    Value, upgrade,
+    AttrList, AttrSet, BundleSpan, CallInfo, Detail, GlobalId, InlineAsm, Node, NodeId, NodeKind, Opcode, Operation,
+    TailKind, Type, Value, upgrade,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -33,7 +33,7 @@ impl<'p> Parser<'p> {
             return Err(self.input.invalid_from(start, "a function cannot return this type"));
         }
         let callee = self.callee(Type::pointer(space))?;
-        let types = self.arguments(&mut sets, tail == Some(TailKind::MustTail))?;
+        let types = self.arguments(&mut sets, tail == Some(TailKind::MustTail) && self.cache.draft.is_variadic)?;
         let function_type = if stated.is_function() { stated } else { self.function_type_of(stated, &types, false) };
         sets[0] = self.attributes(Position::Function)?;
         if self.input.peek() == b'[' {
@@ -107,9 +107,10 @@ impl<'p> Parser<'p> {
 
     /// Reads the arguments, adds their attributes to `sets`, and gives their types.
     fn arguments(&mut self, sets: &mut SmallVec<[AttrSet; 16]>, forwards_rest: bool) -> Result<SmallVec<[Type; 16]>> {
-        let mut types = SmallVec::new();
+        let (start, mut types, mut has_rest) = (self.input.offset(), SmallVec::new(), false);
         self.list(b'(', b')', |parser| {
             if forwards_rest && parser.input.eat_bytes("...") {
+                has_rest = true;
                 return if parser.input.peek() == b')' { Ok(()) } else { Err(parser.input.expected("`)`")) };
             }
             let ty = parser.ty()?;
@@ -117,6 +118,9 @@ impl<'p> Parser<'p> {
             sets.push(if ty == Type::METADATA { AttrSet::EMPTY } else { parser.attributes(Position::Parameter)? });
             parser.argument(ty)
         })?;
+        if forwards_rest && !has_rest {
+            return Err(self.input.invalid_from(start, "a `musttail` call in a variadic function must end in `...`"));
+        }
         Ok(types)
     }
 
@@ -135,7 +139,14 @@ impl<'p> Parser<'p> {
             draft.argument_list = Some((values, self.input.span_from(start)));
             draft.operands.push(self.cx.tuple(&[]).into());
         } else {
-            let value = if is_node_or_string { values[0] } else { draft.wrap(values[0]) };
+            // As an operand, a tuple of one constant stands for that constant.
+            let tuple = values[0].as_node().map(|node| &self.cx[node]).filter(|node| node.kind == NodeKind::Tuple);
+            let value = match tuple.map(Node::fields) {
+                Some([None]) => self.cx.tuple(&[]).into(),
+                Some(&[Some(only)]) if only.as_constant().is_some() => draft.wrap(only.into()),
+                _ if is_node_or_string => values[0],
+                _ => draft.wrap(values[0]),
+            };
             draft.operands.push(value);
         }
         Ok(())

@@ -64,6 +64,7 @@ pub(super) struct UseListOrder {
 #[derive(Default)]
 pub(super) struct Draft {
     params: Vec<Type>,
+    pub is_variadic: bool,
     pub insts: Vec<DraftInst>,
     pub operands: Vec<Value>,
     /// For each block, the count of instructions up to its end.

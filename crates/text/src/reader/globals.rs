@@ -322,6 +322,7 @@ impl<'p> Parser<'p> {
             sets.push(parser.attributes(Position::Parameter)?);
             parser.define_parameter(ty)
         })?;
+        self.cache.draft.is_variadic = variadic;
         global.value_type = self.function_type_of(result, &params, variadic);
         global.unnamed_addr = self.input.eat_word(UnnamedAddr::from_name);
         global.address_space = self.address_space()?.unwrap_or(self.cx.data_layout().program_address_space());
@@ -347,7 +348,7 @@ impl<'p> Parser<'p> {
             global.comdat = Some(self.comdat_reference(id, start)?);
         }
         if self.input.eat_keyword("align") {
-            global.align = Some(self.alignment()?);
+            global.align = global.align.or(Some(self.alignment()?));
         }
         if self.input.eat_keyword("gc") {
             function.gc = self.optional_symbol()?;

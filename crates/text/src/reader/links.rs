@@ -1,7 +1,10 @@
 //! Ties up the references that can be followed only when every function has been read.
 
-use lapidary_ir::{BlockId, Constant, GlobalId, IdMap, Label, Module, Type, upgrade};
-use rustc_hash::{FxHashMap, FxHashSet};
+use lapidary_ir::{
+    Attachment, AttachmentKind, Attachments, BlockId, Constant, Context, GlobalId, IdMap, InstId, Label, Module, Type,
+    Value, parallel, upgrade,
+};
+use rustc_hash::FxHashMap;
 
 use super::body::{ModuleOrder, Subject};
 use super::cursor::Name;
@@ -49,44 +52,73 @@ pub(super) fn label_blocks(
 }
 
 /// Applies the use-list orders of blocks. Constants have no use lists, so those of globals are only checked.
-pub(super) fn order_uses(module: &mut Module, blocks: &mut BlockFinder, orders: Vec<ModuleOrder>) -> Result<()> {
+/// Definitions end at the offset `definitions_end`.
+pub(super) fn order_uses(
+    module: &mut Module,
+    blocks: &mut BlockFinder,
+    orders: Vec<ModuleOrder>,
+    definitions_end: usize,
+) -> Result<()> {
     let mut counts = None;
     for ModuleOrder { subject, places, span } in orders {
         let uses = match subject {
-            Subject::Constant(constant) => match constant.as_global() {
-                Some(global) => counts.get_or_insert_with(|| count_uses(module))[global],
-                None => continue,
-            },
+            Subject::Constant(constant) => constant
+                .as_global()
+                .filter(|_| span.start >= definitions_end)
+                .and_then(|global| counts.get_or_insert_with(|| count_uses(module))[global]),
             Subject::Block(function, name) => {
                 let block = blocks.find(module, function, &name, &span)?;
-                let Some((_, body)) = module.edit(function) else { continue };
-                body.permute_uses(block, &places);
-                body.uses(block).count() + usize::from(body.is_address_taken(block))
+                module.edit(function).map(|(_, body)| {
+                    body.permute_uses(block, &places);
+                    body.uses(block).count() + usize::from(body.is_address_taken(block))
+                })
             }
         };
-        // LLVM may count uses by constants that were folded away here, so only too many uses, or too few to order, is sure to be wrong.
-        if uses < 2 || uses > places.len() {
+        if let Some(uses) = uses.filter(|&uses| uses != places.len()) {
             return Err(Error::invalid(format!("this has {uses} uses, not {}", places.len()), span));
         }
     }
     Ok(())
 }
 
-/// How many instructions, globals and constants use each global.
-fn count_uses(module: &Module) -> IdMap<GlobalId, usize> {
+/// How many instructions and globals use each global. Unknown where a constant does, since LLVM folds more of those.
+fn count_uses(module: &Module) -> IdMap<GlobalId, Option<usize>> {
     let cx = &module.cx;
     let in_bodies = module.bodies().flat_map(|body| body.all_insts().flat_map(|inst| body.operands(inst)));
-    let mut pending: Vec<Constant> = in_bodies.filter_map(|operand| operand.as_constant()).collect();
-    pending.extend(cx.globals().flat_map(|global| cx[global].operands()));
-    let (mut counts, mut seen) = (IdMap::default(), FxHashSet::default());
-    while let Some(constant) = pending.pop() {
-        match constant.as_global() {
-            Some(global) => counts[global] += 1,
-            None if seen.insert(constant) => pending.extend(cx.constant_operands(constant)),
-            None => {}
-        }
+    let in_globals = cx.globals().flat_map(|global| cx[global].operands());
+    let mut counts = IdMap::filled(cx.global_capacity(), Some(0));
+    for global in in_bodies.copied().chain(in_globals.map(Constant::value)).filter_map(Value::as_global) {
+        counts[global] = counts[global].map(|count| count + 1);
+    }
+    for global in cx.stored_constants().flat_map(|it| cx.constant_operands(it)).filter_map(Constant::as_global) {
+        counts[global] = None;
     }
     counts
+}
+
+/// Puts attachments of custom kinds in LLVM's order, which is that of each kind's first mention.
+pub(super) fn order_attachments(module: &mut Module, first_mentions: &FxHashMap<AttachmentKind, usize>) {
+    if first_mentions.len() < 2 {
+        return;
+    }
+    let ordered = |cx: &Context, list: Attachments| {
+        let mention = |entry: &Attachment| first_mentions.get(&entry.0);
+        if list.entries(cx).is_sorted_by_key(mention) {
+            return list;
+        }
+        let mut entries = list.entries(cx).to_vec();
+        entries.sort_by_key(mention);
+        Attachments::new(cx, entries)
+    };
+    let (cx, mut bodies) = module.split();
+    parallel::for_each_mut(&mut bodies, |body| {
+        for inst in (0..body.inst_capacity()).map(InstId::from_index) {
+            body.set_attachments(inst, ordered(cx, body.attachments(inst)));
+        }
+    });
+    for global in cx.globals().collect::<Vec<_>>() {
+        cx[global].attachments = ordered(cx, cx[global].attachments);
+    }
 }
 
 /// Lists the stand-ins for undeclared intrinsics with their names, in the order in which LLVM declares them.

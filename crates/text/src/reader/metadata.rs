@@ -56,13 +56,25 @@ impl Parser<'_> {
     /// Reads `!kind node`.
     #[inline]
     pub(super) fn attachment(&mut self) -> Result<Attachment> {
+        let start = self.input.offset();
         let name = self.input.metadata_name();
         let kind = match &*name {
             b"dbg" => AttachmentKind::DBG,
             b"tbaa" => AttachmentKind::TBAA,
             name => {
                 let is_it = |kind: AttachmentKind| kind.name(self.cx) == name;
-                self.cache.attachment_kinds.get(name, is_it, || AttachmentKind::named(self.cx, name))
+                self.cache.attachment_kinds.get(name, is_it, || {
+                    let kind = AttachmentKind::named(self.cx, name);
+                    if kind.fixed_index().is_none() {
+                        self.names
+                            .custom_kinds
+                            .lock()
+                            .entry(kind)
+                            .and_modify(|it| *it = start.min(*it))
+                            .or_insert(start);
+                    }
+                    kind
+                })
             }
         };
         Ok((kind, self.node()?))
@@ -213,7 +225,7 @@ impl Parser<'_> {
     /// Reads `(label: value, ...)` onto the stack of fields, in the table's order.
     fn push_fields(&mut self, kind: NodeKind, distinct: bool, start: usize) -> Result<()> {
         let (fields, first) = (kind.fields(), self.cache.fields.len());
-        self.cache.fields.resize(first + fields.len(), None);
+        self.cache.fields.resize(first + fields.len() - usize::from(kind == NodeKind::Generic), None);
         let mut progress = Progress { seen: 0, legacy_flags: flags::subprogram::DEFINITION };
         let mut next = 0;
         self.list(b'(', b')', |parser| {
@@ -228,7 +240,6 @@ impl Parser<'_> {
             }
             (progress.seen, next) = (progress.seen | 1 << index, index + 1);
             if fields[index].class == FieldClass::Rest {
-                parser.cache.fields.truncate(first + index);
                 return parser.push_elements();
             }
             let value = parser.field(&fields[index])?;
@@ -297,6 +308,11 @@ impl Parser<'_> {
             }
             NodeKind::File if has("checksumkind") != has("checksum") => {
                 Some("`checksumkind` and `checksum` go together")
+            }
+            NodeKind::Subrange
+                if self.cache.fields[first].and_then(|count| self.cx.as_i64(count)).is_some_and(|it| it < -1) =>
+            {
+                Some("`count` must be at least -1")
             }
             NodeKind::Enumerator => {
                 let [_, value, unsigned] = self.cache.fields[first..] else { return None };

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use lapidary_ir::{AttrSet, ComdatId, GlobalId, Label, Node, NodeId, Type};
+use lapidary_ir::{AttachmentKind, AttrSet, ComdatId, GlobalId, Label, Node, NodeId, Type};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::cursor::Name;
@@ -27,6 +27,8 @@ pub(super) struct Names {
     pub maps_source: bool,
     /// The inline nodes within numbered nodes, while those are not yet in the context.
     pub inline_nodes: Option<Shared<FxHashMap<(Node, usize), NodeId>>>,
+    /// Each kind of attachment that LLVM does not number in advance, and its first mention.
+    pub custom_kinds: Shared<FxHashMap<AttachmentKind, usize>>,
     /// Each block that a `blockaddress` names: its label, and its first mention.
     pub block_addresses: Shared<FxHashMap<(GlobalId, Name<'static>), (Label, Span)>>,
     /// Each intrinsic that is called and not declared, by name and type: its stand-in, and its last mention.

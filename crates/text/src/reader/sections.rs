@@ -40,7 +40,9 @@ pub(super) fn read(
     })?;
     let Reader { mut module, names, .. } = reader;
     links::label_blocks(&mut module, &mut blocks, names.block_addresses.take())?;
-    links::order_uses(&mut module, &mut blocks, orders)?;
+    let definitions_end = outline.runs_of(Section::Globals).last().map_or(0, |run| run.span.end);
+    links::order_uses(&mut module, &mut blocks, orders, definitions_end)?;
+    links::order_attachments(&mut module, &names.custom_kinds.take());
     let undeclared = links::name_undeclared(&mut module, names.undeclared.take())?;
     upgrade::module_with_undeclared(&mut module, &undeclared);
     module.cx.settle();
@@ -229,10 +231,7 @@ impl<'r> Reader<'r> {
                 return Err(parser.unexpected_definition());
             }
             let (number, set) = parser.attribute_group()?;
-            groups
-                .entry(number)
-                .and_modify(|earlier: &mut lapidary_ir::AttrSet| *earlier = set.union(parser.cx, *earlier))
-                .or_insert(set);
+            groups.insert(number, set);
             Ok(())
         })?;
         self.names.attribute_groups = groups;

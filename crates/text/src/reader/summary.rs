@@ -28,10 +28,12 @@ impl Parser<'_> {
 
     fn summary_list(&mut self, open: u8, close: u8) -> Result<Vec<SummaryValue>> {
         let mut items = Vec::new();
-        self.list(open, close, |parser| {
-            items.push(parser.nested(Self::summary_value)?);
-            Ok(())
-        })?;
+        self.input.expect(open)?;
+        // LLVM checks an entry's commas only when it links.
+        while !self.input.eat(close) {
+            items.push(self.nested(Self::summary_value)?);
+            self.input.eat(b',');
+        }
         Ok(items)
     }
 
