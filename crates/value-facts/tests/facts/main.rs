@@ -1,0 +1,3 @@
+//! Facts against brute force.
+
+mod lattices;
