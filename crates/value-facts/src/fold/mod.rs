@@ -69,6 +69,9 @@ pub fn operation(cx: &Context, operation: &Operation, operands: &[Constant]) -> 
     match (opcode, detail, operands) {
         (_, _, &[left, right]) if opcode.is_binary() => binary(cx, opcode, flags, left, right),
         (_, _, &[operand]) if opcode.is_cast() => cast(cx, opcode, flags, operand, ty),
+        (ICmp, _, &[left, right]) if flags.contains(Flags::SAMESIGN) && differ_in_sign(cx, left, right) => {
+            Some(cx.poison(ty))
+        }
         (_, Detail::ICmp(predicate), &[left, right]) => icmp(cx, predicate, left, right),
         (_, Detail::FCmp(predicate), &[left, right]) => fcmp(cx, predicate, left, right),
         (_, Detail::Gep(source), _) => gep(cx, flags, source, operands, ty),
@@ -128,4 +131,8 @@ fn expression(cx: &Context, ty: Type, expr: ConstantExpr) -> Option<Constant> {
 
 fn has_wrapped(flags: Flags, unsigned: impl FnOnce() -> bool, signed: impl FnOnce() -> bool) -> bool {
     flags.contains(Flags::NUW) && unsigned() || flags.contains(Flags::NSW) && signed()
+}
+
+fn differ_in_sign(cx: &Context, left: Constant, right: Constant) -> bool {
+    cx.as_splat_int(left).zip(cx.as_splat_int(right)).is_some_and(|(a, b)| a.is_negative() != b.is_negative())
 }

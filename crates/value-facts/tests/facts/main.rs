@@ -1,3 +1,4 @@
 //! Facts against brute force.
 
 mod lattices;
+mod programs;
