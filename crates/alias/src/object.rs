@@ -131,6 +131,5 @@ pub fn object_size(cx: &Context, body: &Body, object: Value) -> Option<u64> {
 
 /// Whether an object may lie at address zero of the address space of `pointer`.
 pub fn is_null_valid(cx: &Context, body: &Body, pointer: Value) -> bool {
-    cx.scalar_type(body.type_of(cx, pointer)).address_space() != Some(0)
-        || body.function_attributes(cx).has(cx, AttrKind::NullPointerIsValid)
+    lapidary_value_facts::Facts::new(cx, body).is_null_valid(body.type_of(cx, pointer))
 }
