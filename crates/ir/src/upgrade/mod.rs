@@ -7,12 +7,14 @@ mod constants;
 mod debug_info;
 mod intrinsics;
 mod metadata;
+mod newer;
 mod targets;
 
 pub use constants::constant_expression;
 pub use debug_info::{DebugIntrinsic, has_current_debug_info, strip_debug_info};
 pub use intrinsics::{IntrinsicFault, check_intrinsic};
 pub use metadata::attachment;
+pub use newer::clang_version;
 pub use targets::default_data_layout;
 
 use crate::{Attribute, GlobalId, MemoryEffects, MemoryKind, ModRef, Module};
@@ -27,6 +29,7 @@ pub fn module(module: &mut Module) {
 pub fn module_with_undeclared(module: &mut Module, undeclared: &[(GlobalId, Vec<u8>)]) {
     intrinsics::upgrade(module, undeclared);
     metadata::upgrade_module_flags(&mut module.cx);
+    newer::move_retained_nodes(&mut module.cx);
     metadata::upgrade_sections(&mut module.cx);
 }
 

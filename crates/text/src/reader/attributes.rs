@@ -62,10 +62,14 @@ impl Parser<'_> {
                         continue;
                     }
                     match AttrKind::from_name(word) {
-                        Some(kind) => self.attribute(kind, position)?,
-                        None if position == Position::Parameter && self.input.eat_keyword("nocapture") => {
-                            CaptureInfo::NONE.into()
+                        // LLVM 23 can promise this of some bytes only. Then the promise is dropped.
+                        Some(AttrKind::DeadOnReturn) if self.input.ahead(word.len()) == b'(' => {
+                            self.input.advance(word.len());
+                            self.input.parenthesized(|input| input.u64())?;
+                            continue;
                         }
+                        Some(kind) => self.attribute(kind, position)?,
+                        None if self.respelled_attribute(word, position)? => continue,
                         None => break,
                     }
                 }
@@ -93,6 +97,38 @@ impl Parser<'_> {
         let Some(last) = sets.iter().rposition(|set| !set.is_empty()) else { return AttrList::EMPTY };
         let sets = &sets[..=last];
         self.cache.attribute_lists.get(sets, |list| list.sets(self.cx) == sets, || AttrList::from_sets(self.cx, sets))
+    }
+
+    /// Reads `word` if it is how another version of LLVM spells an attribute.
+    #[inline]
+    fn respelled_attribute(&mut self, word: &[u8], position: Position) -> Result<bool> {
+        let attribute = match (word, position) {
+            (b"nocapture", Position::Parameter) => CaptureInfo::NONE.into(),
+            (b"nooutline", Position::Function | Position::Group) => Attribute::string(self.cx, word, ""),
+            (b"denormal_fpenv", Position::Function | Position::Group) => return self.denormal_modes().map(|()| true),
+            _ => return Ok(false),
+        };
+        self.input.advance(word.len());
+        self.cache.attributes.push(attribute);
+        Ok(true)
+    }
+
+    /// Reads LLVM 23's `denormal_fpenv(output|input, float: output|input)`.
+    fn denormal_modes(&mut self) -> Result<()> {
+        const MODES: [(&str, &str); 4] = [
+            ("ieee", "ieee"),
+            ("preservesign", "preserve-sign"),
+            ("positivezero", "positive-zero"),
+            ("dynamic", "dynamic"),
+        ];
+        self.input.skip_token();
+        self.list(b'(', b')', |parser| {
+            let key = if parser.input.eat_field_label("float") { "denormal-fp-math-f32" } else { "denormal-fp-math" };
+            let output = parser.one_of(&MODES, "a mode such as `ieee`")?;
+            let input = if parser.input.eat(b'|') { parser.one_of(&MODES, "a mode such as `ieee`")? } else { output };
+            parser.cache.attributes.push(Attribute::string(parser.cx, key, format!("{output},{input}")));
+            Ok(())
+        })
     }
 
     fn string_attribute(&mut self) -> Result<Attribute> {
@@ -202,22 +238,26 @@ impl Parser<'_> {
         let mut effects = MemoryEffects::NONE;
         let mut seen_location = false;
         loop {
-            let (start, word) = (self.input.offset(), self.input.letters());
-            let location = MemoryKind::ALL.into_iter().find(|kind| kind.name().map(str::as_bytes) == Some(word));
-            if location.is_some() {
+            let word = self.input.letters();
+            // LLVM 23's `target_mem` is short for both of the target's locations.
+            let is_named = |kind: &MemoryKind| {
+                kind.name()
+                    .map(str::as_bytes)
+                    .is_some_and(|name| name == word || word == b"target_mem" && name.starts_with(word))
+            };
+            let locations = MemoryKind::ALL.into_iter().filter(is_named);
+            let has_location = locations.clone().next().is_some();
+            if has_location {
                 self.input.advance(word.len());
                 self.input.expect(b':')?;
+            } else if seen_location {
+                return Err(self.input.expected("a location such as `argmem:`"));
             }
             let accesses = ModRef::ALL.map(|access| (access.name(), access));
             let access = self.one_of(&accesses, "`none`, `read`, `write` or `readwrite`")?;
-            effects = match location {
-                Some(location) => effects.with(location, access),
-                None if seen_location => {
-                    return Err(self.input.invalid_from(start, "the default access must come first"));
-                }
-                None => MemoryEffects::all(access),
-            };
-            seen_location |= location.is_some();
+            let others = if has_location { effects } else { MemoryEffects::all(access) };
+            effects = locations.fold(others, |effects, location| effects.with(location, access));
+            seen_location |= has_location;
             if !self.input.eat(b',') {
                 return Ok(effects);
             }

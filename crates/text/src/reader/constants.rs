@@ -72,7 +72,7 @@ impl Parser<'_> {
         match self.input.peek() {
             b'[' | b'{' | b'<' => return self.nested(|parser| parser.aggregate(ty)),
             b'%' => return Err(self.input.invalid("a local value cannot stand where a constant is needed")),
-            b'-' | b'+' | b'0'..=b'9' | b'u' | b's' => {
+            b'-' | b'+' | b'0'..=b'9' | b'u' | b's' | b'f' => {
                 if let Some(number) = self.input.eat_number() {
                     return self.numeric_constant(number, ty, start);
                 }

@@ -388,6 +388,16 @@ impl<'t> Cursor<'t> {
             let format = Some(self.ahead(2)).filter(|format| b"KLMHR".contains(format));
             let start = self.at + 2 + usize::from(format.is_some());
             (Number::FloatBits { format, digits: text(start, hex_end(start))? }, hex_end(start))
+        } else if self.starts_with("f0x") {
+            let end = hex_end(self.at + 3);
+            (Number::FloatBits { format: Some(b'f'), digits: text(self.at + 3, end)? }, end)
+        } else if matches!(self.peek(), b'-' | b'+') && self.ahead(1).is_ascii_lowercase() {
+            let mut end = self.run_end(self.at + 1, WORD);
+            let (name, mut payload) = (text(self.at + 1, end)?, None);
+            if self.text[end..].starts_with(b"(0x") && self.byte(hex_end(end + 3)) == b')' {
+                (payload, end) = (text(end + 3, hex_end(end + 3)), hex_end(end + 3) + 1);
+            }
+            (Number::NotFinite { negative: self.peek() == b'-', name, payload }, end)
         } else if self.starts_with("u0x") || self.starts_with("s0x") {
             let end = hex_end(self.at + 3);
             (Number::Hexadecimal { signed: self.peek() == b's', digits: text(self.at + 3, end)? }, end)
@@ -587,8 +597,10 @@ pub(crate) enum Number<'t> {
     Hexadecimal { signed: bool, digits: &'t str },
     /// `1.5e3`
     Float(&'t str),
-    /// `0x3FF0000000000000`, or with a letter that names the format, `0xH3C00`
+    /// `0x3FF0000000000000`, with a letter that names the format (`0xH3C00`), or in the type's own format (`f0x3C00`)
     FloatBits { format: Option<u8>, digits: &'t str },
+    /// `-inf`, `+qnan`, `+nan(0x5)` or `+snan(0x1)`
+    NotFinite { negative: bool, name: &'t str, payload: Option<&'t str> },
 }
 
 #[cold]

@@ -81,16 +81,16 @@ pub(super) fn not_text(input: ForeignInput) -> Error {
 
 /// The major version of LLVM that a producer's identification names.
 fn producer_version(input: &[u8]) -> Option<u32> {
-    const MARK: &[u8] = b"clang version ";
-    let rest = &input[memchr::memmem::find(input, MARK)? + MARK.len()..];
-    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    std::str::from_utf8(&rest[..digits]).ok()?.parse().ok()
+    let start = memchr::memmem::find(input, b"clang version ")?;
+    lapidary_ir::upgrade::clang_version(&input[start..input.len().min(start + 32)])
 }
 
 /// Words of LLVM 23 that have no meaning in LLVM 22.
 fn newer_construct(word: &str) -> Option<&'static str> {
     match word {
-        _ if word.strip_prefix('b').is_some_and(|width| width.parse::<u32>().is_ok()) => Some("byte type"),
+        _ if word.strip_prefix('b').is_some_and(|width| width.parse::<u32>().is_ok()) => Some("a byte type"),
+        "prefalign" => Some("a function's preferred alignment"),
+        "flatten" | "noipa" => Some("a function attribute"),
         _ => None,
     }
 }
@@ -102,7 +102,7 @@ pub(super) fn explain(error: Error, input: &[u8], first_token: usize) -> Error {
     }
     let ErrorKind::Expected { found: Some(found), .. } = error.kind() else { return error };
     let help = match (newer_construct(found), producer_version(input)) {
-        (Some(construct), _) => format!("`{found}` is a {construct}, which came with LLVM 23; this reads LLVM 22"),
+        (Some(construct), _) => format!("`{found}` is {construct} that came with LLVM 23; this reads LLVM 22"),
         (None, Some(version @ 23..)) => {
             format!("this file is from LLVM {version}, where `{found}` may be new; this reads LLVM 22")
         }

@@ -92,6 +92,10 @@ impl Parser<'_> {
     }
 
     fn computation(&mut self, opcode: Opcode) -> Result<Operation> {
+        if matches!(opcode, Opcode::SiToFp | Opcode::UiToFp) {
+            // LLVM 23 lets these have fast-math flags, which are dropped.
+            self.flags(Opcode::FAdd);
+        }
         let flags = self.flags(opcode);
         let start = self.input.offset();
         let first = self.typed_operand()?;

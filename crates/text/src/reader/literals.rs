@@ -55,6 +55,45 @@ fn float_bits(letter: Option<u8>, digits: &str) -> Option<ApFloat> {
     Some(ApFloat::from_bits(format, bits))
 }
 
+/// The value of a floating-point literal in `format`, if it has one. Rounding a decimal, `f0x` and the names of values
+/// that are not finite came with LLVM 23.
+fn float_value(number: Number<'_>, format: FloatFormat) -> Option<ApFloat> {
+    let from_double = |value: ApFloat| match value.format() {
+        written if written == format => Some(value),
+        FloatFormat::Double if format.bits() < 64 => narrow(value.to_bits() as u64, format),
+        _ => None,
+    };
+    match number {
+        Number::Float(text) => from_double(ApFloat::from_bits(
+            FloatFormat::Double,
+            text.parse::<f64>().ok()?.to_bits().into(),
+        ))
+        .or_else(|| {
+            ApFloat::parse(format, Some(text).filter(|text| text.len() < 1000)?).filter(|value| value.is_finite())
+        }),
+        Number::FloatBits { format: Some(b'f'), digits } => {
+            let bits = u128::from_str_radix(digits, 16).ok().filter(|_| digits.len() * 4 == format.bits() as usize)?;
+            Some(ApFloat::from_bits(format, bits))
+        }
+        Number::FloatBits { format, digits } => from_double(float_bits(format, digits)?),
+        Number::NotFinite { negative, name, payload } => {
+            let (infinity, nan) = (ApFloat::infinity(format).to_bits(), ApFloat::nan(format).to_bits());
+            let fits = |payload: &u128| *payload < nan ^ infinity;
+            let payload = payload.map(|digits| u128::from_str_radix(digits, 16).ok().filter(fits));
+            let bits = match (name, payload) {
+                ("inf", None) => infinity,
+                ("qnan", None) => nan,
+                ("nan", Some(payload)) => nan | payload?,
+                ("snan", Some(Some(payload @ 1..))) => infinity | payload,
+                _ => return None,
+            };
+            let value = ApFloat::from_bits(format, bits);
+            Some(if negative { -value } else { value })
+        }
+        Number::Decimal(_) | Number::Hexadecimal { .. } => None,
+    }
+}
+
 impl Parser<'_> {
     /// Reads an integer of any size, in enough bits to be read as signed.
     pub(super) fn big_integer(&mut self) -> Result<ApInt> {
@@ -97,27 +136,13 @@ impl Parser<'_> {
         let unfit = |parser: &Self, what: &str| {
             parser.input.invalid_from(start, format!("{what} cannot have the type `{}`", parser.type_name(ty)))
         };
-        let value = match number {
-            Number::Float(text) => text.parse().ok().map(|value| ApFloat::from_f64(FloatFormat::Double, value)),
-            Number::FloatBits { format, digits } => float_bits(format, digits),
-            Number::Decimal(_) | Number::Hexadecimal { .. } => {
-                let Some((value, width)) = self.integer_value(number, start)?.zip(ty.int_width()) else {
-                    let help = ty.is_float().then(|| "a floating-point number has a point, as in `1.0`".to_owned());
-                    return Err(unfit(self, "an integer").with_help(help));
-                };
-                return Ok(self.cx.ap_int(value.sext_or_trunc(width)));
-            }
-        };
-        let value = value.ok_or_else(|| self.input.invalid_from(start, "this number has too many digits"))?;
+        if let Some(value) = self.integer_value(number, start)? {
+            let help = ty.is_float().then(|| "a floating-point number has a point, as in `1.0`".to_owned());
+            let width = ty.int_width().ok_or_else(|| unfit(self, "an integer").with_help(help))?;
+            return Ok(self.cx.ap_int(value.sext_or_trunc(width)));
+        }
         let format = ty.float_format().ok_or_else(|| unfit(self, "a floating-point number"))?;
-        let value = match value.format() {
-            written if written == format => value,
-            FloatFormat::Double if format.bits() < 64 => match narrow(value.to_bits() as u64, format) {
-                Some(value) => value,
-                None => return Err(unfit(self, "a number that would be rounded")),
-            },
-            _ => return Err(unfit(self, "a number in this format")),
-        };
+        let value = float_value(number, format).ok_or_else(|| unfit(self, "this number"))?;
         Ok(self.cache.constants.get(&value, |it| self.cx.as_float(it) == Some(value), || self.cx.float(value)))
     }
 }
