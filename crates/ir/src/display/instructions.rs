@@ -1,7 +1,7 @@
 //! Instructions and blocks.
 
 use super::Printer;
-use crate::{Access, Alloca, BlockId, Call, Detail, Flags, InstId, Opcode, Operation, Type, Value};
+use crate::{Access, Alloca, BlockId, Call, Detail, Flags, InstId, Intrinsic, Opcode, Operation, Type, Value};
 
 const FLAG_NAMES: [(Flags, &str); 16] = [
     (Flags::INBOUNDS, " inbounds"),
@@ -65,7 +65,27 @@ impl Printer<'_> {
         if let Some(location) = body.location(inst) {
             self.text(", !dbg ").node(location);
         }
-        self.attachments(", ", body.attachments(inst).entries(self.cx))
+        self.attachments(", ", body.attachments(inst).entries(self.cx));
+        match self.relocated_pointers(inst) {
+            Some(pointers) => self.text(" ; (").list(", ", pointers, Self::value).text(")"),
+            None => self,
+        }
+    }
+
+    /// The base and the derived pointer that `inst` moves, if it is a `gc.relocate`.
+    #[inline]
+    fn relocated_pointers(&self, inst: InstId) -> Option<[Value; 2]> {
+        let (cx, body) = (self.cx, self.body());
+        body.intrinsic(cx, inst).filter(|&intrinsic| intrinsic == Intrinsic::ExperimentalGcRelocate)?;
+        let [token, base, derived] = *body.call(inst)?.args else { return None };
+        let Some(mut statepoint) = token.as_inst() else { return Some([cx.undef(Type::TOKEN).into(); 2]) };
+        if body[statepoint].opcode == Opcode::LandingPad {
+            statepoint = body.terminator(body.unique_predecessor(body.parent(statepoint)?)?)?;
+        }
+        let call = body.call(statepoint)?;
+        let live = call.bundle(cx, "gc-live").unwrap_or(call.args);
+        let pointer = |index| live.get(usize::try_from(cx.as_u64(index)?).ok()?).copied();
+        Some([pointer(base)?, pointer(derived)?])
     }
 
     #[inline]
