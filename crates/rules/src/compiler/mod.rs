@@ -176,7 +176,8 @@ impl RuleSet {
 
     /// Reads the `.rules` files of a directory, in the order of their names.
     pub fn from_directory(directory: &Path) -> Result<Self, Error> {
-        let mut paths = std::fs::read_dir(directory)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Error>>()?;
+        let mut paths =
+            std::fs::read_dir(directory)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Error>>()?;
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "rules"));
         paths.sort();
         let mut set = Self::new();

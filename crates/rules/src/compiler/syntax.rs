@@ -89,7 +89,7 @@ pub(super) fn alternatives(line: &str) -> Outcome<Vec<String>> {
         for (line, choice) in lines.iter_mut().zip(choices) {
             line.extend([before, choice.trim()]);
         }
-        }
+    }
     let expanded: Outcome<Vec<_>> = lines.iter().map(|line| alternatives(&format!("{line}{rest}"))).collect();
     Ok(expanded?.concat())
 }

@@ -85,7 +85,13 @@ pub fn prove(set: &RuleSet, rules: &[&Rule], options: &Options) -> io::Result<Ve
     Ok(verdicts.into_iter().map(|verdict| verdict.1).collect())
 }
 
-fn prove_rule(set: &RuleSet, rule: &Rule, options: &Options, solver: &mut Solver, cache: &Cache) -> io::Result<Verdict> {
+fn prove_rule(
+    set: &RuleSet,
+    rule: &Rule,
+    options: &Options,
+    solver: &mut Solver,
+    cache: &Cache,
+) -> io::Result<Verdict> {
     let widest = |widths: &[u32]| widths.iter().copied().max().unwrap_or(0);
     let mut typings = [rule.typings(&TINY_WIDTHS), rule.typings(&WIDTHS)].concat();
     typings.sort_by_key(|widths| (widest(widths), widths.clone()));
@@ -109,7 +115,11 @@ fn prove_rule(set: &RuleSet, rule: &Rule, options: &Options, solver: &mut Solver
         };
         cache.lock().expect("a prover panicked").insert(key, proved);
         if !proved {
-            return Ok(if widest(widths) <= required { Verdict::Unproved } else { Verdict::ProvedBelow(widest(widths)) });
+            return Ok(if widest(widths) <= required {
+                Verdict::Unproved
+            } else {
+                Verdict::ProvedBelow(widest(widths))
+            });
         }
     }
     Ok(Verdict::Proved)
@@ -120,7 +130,8 @@ fn counterexample(shown: &[(String, String)], solver: &mut Solver) -> io::Result
     let mut parts = Vec::new();
     for (label, term) in shown {
         let value = solver.value(term)?;
-        let digits = [("#b", 1), ("#x", 4)].into_iter().find_map(|(prefix, bits)| value.strip_prefix(prefix).zip(Some(bits)));
+        let digits =
+            [("#b", 1), ("#x", 4)].into_iter().find_map(|(prefix, bits)| value.strip_prefix(prefix).zip(Some(bits)));
         if let Some((digits, bits)) = digits {
             let number = u128::from_str_radix(digits, 1 << bits).map_err(io::Error::other)?;
             parts.push(format!("{label} = i{} {number}", digits.len() * bits));
@@ -157,7 +168,9 @@ pub fn first_disagreement(samples: &[Sample]) -> io::Result<Option<&Sample>> {
         let undefined = application.undefined(["false"; 2]).unwrap_or_default();
         let fails = format!("(or false {} {broken} {undefined})", application.poison());
         match sample.result {
-            Some(result) => format!("(and (not {fails}) (= {} {}))", application.value(), number(result.into(), sample.width)),
+            Some(result) => {
+                format!("(and (not {fails}) (= {} {}))", application.value(), number(result.into(), sample.width))
+            }
             None => fails,
         }
     };

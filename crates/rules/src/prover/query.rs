@@ -98,7 +98,8 @@ pub(super) fn query(set: &RuleSet, rule: &Rule, widths: &[u32]) -> Query {
     }
     shown.extend([("result".into(), result.bits), ("result is poison".into(), result.poison)]);
     shown.push(("result is undefined behaviour".into(), result_undefined));
-    let inputs = encoder.declared.iter().map(|name| (name.trim_matches('|').trim_start_matches('%').into(), name.clone()));
+    let inputs =
+        encoder.declared.iter().map(|name| (name.trim_matches('|').trim_start_matches('%').into(), name.clone()));
     Query { shown: inputs.chain(shown).collect(), script: encoder.script }
 }
 
@@ -175,7 +176,10 @@ impl Encoder<'_> {
         let known = self.declared.len();
         let name = self.declare(&format!("{} predicate (signed, >, =, <)", self.label(node)), 4);
         if self.declared.len() > known {
-            self.assert(&format!("(or {})", codes.iter().map(|code| format!("(= {name} {code})")).collect::<Vec<_>>().join(" ")));
+            self.assert(&format!(
+                "(or {})",
+                codes.iter().map(|code| format!("(= {name} {code})")).collect::<Vec<_>>().join(" ")
+            ));
         }
         name
     }
@@ -227,7 +231,8 @@ impl Encoder<'_> {
             Op::Select => format!("{} (ite (= {} #b1) {} {})", poison[0], operands[0].bits, poison[1], poison[2]),
             _ => poison.join(" "),
         };
-        let broken: String = flags.iter().map(|(flag, on)| format!("(and {on} (not {}))", application.promise(*flag))).collect();
+        let broken: String =
+            flags.iter().map(|(flag, on)| format!("(and {on} (not {}))", application.promise(*flag))).collect();
         if op.divides() {
             self.undefined.extend(application.undefined([poison[0], poison[1]]));
         }
@@ -250,7 +255,10 @@ impl Encoder<'_> {
             Kind::MatchedPredicate(node) => self.predicate(node.into()),
             Kind::HasFlags(node, flags) => {
                 let wanted = Flags::NAMED.iter().filter(|named| flags.contains(named.0));
-                to_bit(&format!("(and {})", wanted.map(|named| self.flag(node.into(), named.0)).collect::<Vec<_>>().join(" ")))
+                to_bit(&format!(
+                    "(and {})",
+                    wanted.map(|named| self.flag(node.into(), named.0)).collect::<Vec<_>>().join(" ")
+                ))
             }
             Kind::Literal(value) => number(value.into(), width),
             Kind::Width if operands[0] == 0 => number(width.into(), width),
@@ -265,7 +273,10 @@ impl Encoder<'_> {
             }
             Kind::Fold(op) => {
                 let operands = self.operands(operands);
-                self.define(Application { op, operands: numbers(&operands), from: operands[0].width, width }.value(), width)
+                self.define(
+                    Application { op, operands: numbers(&operands), from: operands[0].width, width }.value(),
+                    width,
+                )
             }
             Kind::Ask(fact) => to_bit(&self.ask(id, fact, operands)),
         };
@@ -313,18 +324,22 @@ impl Encoder<'_> {
         }
         let promise = match (fact, meaning(fact, numbers(&operands), operands[0].width)) {
             (_, Some(exact)) if ids.iter().all(|&id| id == 0 || self.set.expr(id).is_constant()) => return exact,
-            (_, Some(holds)) => format!("(or {holds} {})", operands.iter().map(|o| o.poison.as_str()).collect::<Vec<_>>().join(" ")),
+            (_, Some(holds)) => {
+                format!("(or {holds} {})", operands.iter().map(|o| o.poison.as_str()).collect::<Vec<_>>().join(" "))
+            }
             (Fact::NoPoison, _) => format!("(not {})", operands[0].poison),
             (Fact::Poisons, _) => format!("(=> {} {})", operands[0].poison, operands[1].poison),
             (Fact::NoUndef, _) if let Kind::Matched(node) = self.set.expr(ids[0]).0 => {
                 let (node, first) = (usize::from(node), self.input(node.into(), 0));
-                let alike: String = (1..self.copies[node]).map(|copy| format!("(= {first} {})", self.input(node, copy))).collect();
+                let alike: String =
+                    (1..self.copies[node]).map(|copy| format!("(= {first} {})", self.input(node, copy))).collect();
                 format!("(and true {alike})")
             }
             _ => "true".into(),
         };
         let label = self.defined.len();
-        let label = self.defined.entry(format!("question {id}")).or_insert_with(|| format!("{}#{label}", fact.name())).clone();
+        let label =
+            self.defined.entry(format!("question {id}")).or_insert_with(|| format!("{}#{label}", fact.name())).clone();
         let answer = self.declare(&label, 0);
         self.assert(&format!("(=> {answer} {promise})"));
         answer

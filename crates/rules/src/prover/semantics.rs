@@ -20,7 +20,11 @@ fn is_set(value: &str, index: u32) -> String {
 }
 
 fn resize(extension: &str, value: &str, from: u32, to: u32) -> String {
-    if to >= from { format!("((_ {extension} {}) {value})", to - from) } else { format!("((_ extract {} 0) {value})", to - 1) }
+    if to >= from {
+        format!("((_ {extension} {}) {value})", to - from)
+    } else {
+        format!("((_ extract {} 0) {value})", to - 1)
+    }
 }
 
 /// Whether `a` and `b` are related by `predicate`, a term of four bits.
@@ -59,7 +63,9 @@ impl Application<'_> {
         let pick = |relation: &str| format!("(ite ({relation} {a} {b}) {a} {b})");
         let join = |parts: Vec<String>| parts.into_iter().reduce(|high, low| format!("(concat {high} {low})"));
         let first_set = |order: &mut dyn Iterator<Item = (u32, u32)>| {
-            order.fold(n(width.into()), |rest, (at, count)| format!("(ite {} {} {rest})", is_set(a, at), n(count.into())))
+            order.fold(n(width.into()), |rest, (at, count)| {
+                format!("(ite {} {} {rest})", is_set(a, at), n(count.into()))
+            })
         };
         let saturate = |function: &str| {
             let limit = format!("(ite (bvslt {a} {}) {} {})", n(0), n(1 << (width - 1)), n((1 << (width - 1)) - 1));

@@ -1,0 +1,89 @@
+//! Which folds are tried on which instructions, and in what order.
+
+use lapidary_ir::InstId;
+use lapidary_ir::Opcode::{self, *};
+
+use crate::combiner::{Combiner, Folded, Mode};
+
+/// Tries one family of folds. It returns `None` only if it changed nothing, though it may have built instructions in
+/// vain.
+type Fold = fn(&mut Combiner, InstId) -> Folded;
+
+/// Marks a row that `instsimplify` runs too: its fold only ever names a value that exists.
+const SIMPLIFY: Mode = Mode::Simplify;
+const COMBINE: Mode = Mode::Combine;
+
+const fn of(opcodes: &[Opcode]) -> u128 {
+    match opcodes {
+        [] => 0,
+        [first, rest @ ..] => 1 << *first as u8 | of(rest),
+    }
+}
+
+const INT_BINARY: u128 = of(&[Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor]);
+const FLOAT_BINARY: u128 = of(&[FAdd, FSub, FMul, FDiv, FRem]);
+const INT_CASTS: u128 = of(&[Trunc, ZExt, SExt]);
+const FLOAT_CASTS: u128 = of(&[FpToUi, FpToSi, UiToFp, SiToFp, FpTrunc, FpExt]);
+const CASTS: u128 = INT_CASTS | FLOAT_CASTS | of(&[PtrToInt, PtrToAddr, IntToPtr, BitCast, AddrSpaceCast]);
+const COMPARES: u128 = of(&[ICmp, FCmp]);
+const VECTORS: u128 = of(&[ExtractElement, InsertElement, ShuffleVector]);
+const AGGREGATES: u128 = of(&[ExtractValue, InsertValue]);
+/// What works on each lane by itself.
+const LANEWISE: u128 = INT_BINARY | FLOAT_BINARY | CASTS | COMPARES | of(&[FNeg]);
+
+/// The first fold that does something wins; the instruction is then visited anew.
+const FOLDS: &[(Mode, u128, Fold)] = &[
+    (
+        SIMPLIFY,
+        LANEWISE | VECTORS | AGGREGATES | of(&[Select, Freeze, Gep, Load, Call]),
+        crate::operands::fold_constants,
+    ),
+    (COMBINE, of(&[Add, Mul, And, Or, Xor, FAdd, FMul]) | COMPARES, crate::operands::order),
+    (COMBINE, of(&[Phi]), crate::control::reachability::poison_dead_inputs),
+    // Simplifications
+    (SIMPLIFY, of(&[Phi]), crate::control::phi::simplify),
+    // Rules
+    (SIMPLIFY, INT_BINARY | INT_CASTS | of(&[ICmp, Select, Call]), crate::matcher::apply_rules),
+    // Integers
+    (COMBINE, of(&[Sub]), crate::integer::negate::fold_subtraction),
+    (COMBINE, of(&[Xor]), crate::integer::invert::fold_not),
+    (COMBINE, of(&[And, Or, Select]), crate::integer::invert::sink_not_into_other_operand),
+    // Casts, floats, vectors and intrinsics
+    // Memory, pointers and calls
+    // Control flow
+    (COMBINE, of(&[CondBr, Switch]), crate::control::reachability::prune_edges),
+    (COMBINE, of(&[CondBr, Select]), crate::integer::invert::absorb_not),
+    (COMBINE, of(&[Unreachable]), crate::control::reachability::erase_before_unreachable),
+    (COMBINE, of(&[Phi]), crate::control::phi::erase_dead_cycle),
+    (COMBINE, of(&[Phi]), crate::control::phi::collapse_web),
+    (COMBINE, of(&[Phi]), crate::control::phi::merge_duplicates),
+    (COMBINE, of(&[Phi]), crate::control::phi::recover_condition),
+    // Last resorts: operations through selects and phis, and flags
+    (COMBINE, of(&[ICmp]), crate::integer::invert::prefer_strict_predicate),
+];
+
+/// For each mode and opcode, the set of its rows.
+static ROWS: [[u128; Opcode::ALL.len()]; 2] = {
+    let mut rows = [[0; Opcode::ALL.len()]; 2];
+    let mut cell = 0;
+    while cell < FOLDS.len() * Opcode::ALL.len() {
+        let (row, opcode) = (cell / Opcode::ALL.len(), cell % Opcode::ALL.len());
+        let bit = (FOLDS[row].1 >> opcode & 1) << row;
+        rows[FOLDS[row].0 as usize][opcode] |= bit;
+        rows[COMBINE as usize][opcode] |= bit;
+        cell += 1;
+    }
+    rows
+};
+
+/// Tries the folds for `inst` until one applies.
+pub(crate) fn fold(c: &mut Combiner, inst: InstId) -> Folded {
+    let mut rows = ROWS[c.mode as usize][c[inst].opcode as usize];
+    while rows != 0 {
+        if let Some(change) = c.attempt(|c| FOLDS[rows.trailing_zeros() as usize].2(c, inst)) {
+            return Some(change);
+        }
+        rows &= rows - 1;
+    }
+    None
+}

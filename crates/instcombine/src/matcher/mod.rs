@@ -1,0 +1,179 @@
+//! Runs the compiled rules: walks a decision tree, then tries the rules whose shape fits.
+
+mod evaluate;
+mod instantiate;
+mod vocabulary;
+
+use std::sync::LazyLock;
+
+use lapidary_ir::{ConstantKind, InstId, Operation, Value};
+use lapidary_rules::table::{Action, Step, Test, Variant};
+use lapidary_rules::{Flags, Op, Predicate, PredicateMap};
+use smallvec::SmallVec;
+
+use crate::{Combiner, Folded, Mode, replaced};
+
+mod tables {
+    include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+}
+
+static STEPS: &[[u8; Step::SIZE]] = include_bytes!(concat!(env!("OUT_DIR"), "/steps.bin")).as_chunks().0;
+static VARIANTS: &[[u8; Variant::SIZE]] = include_bytes!(concat!(env!("OUT_DIR"), "/variants.bin")).as_chunks().0;
+static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| tables::TEXTS.lines().collect());
+
+/// The `op` of a slot that holds no instruction that rules know.
+const NO_OP: u8 = u8::MAX;
+
+/// An operation that need not exist as an instruction, and the values below it that the walk has loaded.
+struct Subject {
+    root: Operation,
+    /// Its flags and predicate as rules see them.
+    flags: Flags,
+    predicate: Predicate,
+    values: [Value; 256],
+    ops: [u8; 256],
+}
+
+/// A rule whose shape fits.
+struct Match<'s> {
+    subject: &'s Subject,
+    variant: Variant,
+    action: &'static Action,
+    /// The number of lanes in which constants differ: one for scalars and splats.
+    lanes: u64,
+}
+
+/// Rewrites `inst` by the first rule that applies.
+pub(crate) fn apply_rules(c: &mut Combiner, inst: InstId) -> Folded {
+    let end = if c.mode == Mode::Simplify { tables::SIMPLIFYING_VARIANTS } else { u16::MAX };
+    apply_among(c, inst, |variant| variant < end)
+}
+
+fn apply_among(c: &mut Combiner, inst: InstId, admits: impl Fn(u16) -> bool) -> Folded {
+    let op = vocabulary::op_of(c, &c[inst], c.operands(inst))?;
+    let mut subject = Subject::new(&c[inst], inst.into());
+    let candidates = subject.walk(c, op, c.operands(inst), admits);
+    let found = candidates.into_iter().find_map(|variant| subject.check(c, variant).filter(|it| it.pays(c)))?;
+    replaced(NAMES[usize::from(found.variant.rule)], found.instantiate(c))
+}
+
+/// A value that exists and that a rule puts in place of `operation` on `operands`.
+pub(crate) fn simplify(c: &Combiner, operation: &Operation, operands: &[Value]) -> Option<Value> {
+    let op = vocabulary::op_of(c, operation, operands)?;
+    // No simplification asks about the root's own value.
+    let mut subject = Subject::new(operation, operands[0]);
+    let candidates = subject.walk(c, op, operands, |variant| variant < tables::SIMPLIFYING_VARIANTS);
+    let found = candidates.into_iter().find_map(|variant| subject.check(c, variant))?;
+    Some(found.operand(c, found.action.result))
+}
+
+impl Subject {
+    #[inline]
+    fn new(root: &Operation, value: Value) -> Self {
+        let predicate = vocabulary::predicate_of(root);
+        Self { root: *root, flags: Flags(0), predicate, values: [value; 256], ops: [NO_OP; 256] }
+    }
+
+    #[inline]
+    fn load(&mut self, c: &Combiner, first: u8, operands: &[Value]) {
+        for (slot, &value) in (usize::from(first)..256).zip(operands) {
+            let op = value.as_inst().and_then(|inst| vocabulary::op_of(c, &c[inst], c.operands(inst)));
+            (self.values[slot], self.ops[slot]) = (value, op.map_or(NO_OP, |op| op as u8));
+        }
+    }
+
+    fn inst(&self, slot: u8) -> InstId {
+        self.values[usize::from(slot)].as_inst().expect("an earlier step found an instruction")
+    }
+
+    fn flags(&self, c: &Combiner, slot: u8) -> Flags {
+        if slot == 0 {
+            return self.flags;
+        }
+        let inst = self.inst(slot);
+        vocabulary::flags_of(c, &c[inst], c.operands(inst))
+    }
+
+    #[inline]
+    fn predicate(&self, c: &Combiner, slot: u8) -> Predicate {
+        if slot == 0 { self.predicate } else { vocabulary::predicate_of(&c[self.inst(slot)]) }
+    }
+
+    /// The variants whose shape fits, best first.
+    #[inline]
+    fn walk(&mut self, c: &Combiner, op: Op, operands: &[Value], admits: impl Fn(u16) -> bool) -> SmallVec<[u16; 32]> {
+        self.flags = vocabulary::flags_of(c, &self.root, operands);
+        if op.commutes() && operands[0].is_constant() && !operands[1].is_constant() {
+            self.predicate = self.predicate.map(PredicateMap::Swap);
+            self.load(c, 1, &[operands[1], operands[0]]);
+        } else {
+            self.load(c, 1, &operands[..op.arity()]);
+        }
+        // A tree's first step asks for the root's operation.
+        let steps = &STEPS[tables::TREES[op as usize]..tables::TREES[op as usize + 1]];
+        let (mut next, mut found) = (1, SmallVec::new());
+        while let Some(&bytes) = steps.get(next) {
+            let Step { slot, test, below } = Step::from_bytes(bytes);
+            let value = self.values[usize::from(slot)];
+            let passes = match test {
+                Test::Instruction => self.ops[usize::from(slot)] != NO_OP,
+                Test::Is { op, operands } => {
+                    let fits = self.ops[usize::from(slot)] == op;
+                    if fits {
+                        self.load(c, operands, &c.operands(self.inst(slot))[..Op::ALL[usize::from(op)].arity()]);
+                    }
+                    fits
+                }
+                Test::Constant => value.is_constant() && is_integer_constant(c, value),
+                Test::Literal(0) if value.is_constant() && value.as_small_int().is_none() => is_null(c, value),
+                Test::Literal(number) => value.is_constant() && c.is_int(value, number.into()),
+                Test::Same(other) => value == self.values[usize::from(other)],
+                Test::Predicates(set) => set & self.predicate(c, slot).bit() != 0,
+                Test::Flags(flags) => self.flags(c, slot).contains(flags),
+                Test::OneUse => c.has_one_use(value),
+                Test::Accept(variant) => {
+                    found.extend(admits(variant).then_some(variant));
+                    true
+                }
+            };
+            next += 1 + if passes { 0 } else { usize::from(below) };
+        }
+        found.sort_unstable();
+        found
+    }
+
+    /// The match of a variant whose shape fits, if its condition holds.
+    #[inline]
+    fn check(&self, c: &Combiner, variant: u16) -> Option<Match<'_>> {
+        let variant = Variant::from_bytes(VARIANTS[usize::from(variant)]);
+        let mut found = Match { subject: self, variant, action: &tables::RULES[usize::from(variant.rule)], lanes: 1 };
+        if self.root.ty.is_vector() {
+            for constant in variant.slots.iter().filter_map(|&slot| self.values[usize::from(slot)].as_constant()) {
+                if let ConstantKind::Aggregate(lanes) = c.cx.constant(constant) {
+                    found.lanes = lanes.len() as u64;
+                    if found.action.needs_whole_constants && lanes.iter().any(|&lane| c.cx.is_poison(lane)) {
+                        return None;
+                    }
+                }
+            }
+        }
+        (found.action.condition == 0 || found.holds(c, found.action.condition)).then_some(found)
+    }
+}
+
+/// Whether `value` is an integer, or a vector of integers and poison.
+#[inline]
+fn is_integer_constant(c: &Combiner, value: Value) -> bool {
+    value.as_small_int().is_some()
+        || c.cx.as_splat_int(value).is_some()
+        || value.as_constant().is_some_and(|constant| match c.cx.constant(constant) {
+            ConstantKind::Aggregate(lanes) if c.cx.type_of(constant).is_vector() => {
+                lanes.iter().all(|&lane| c.cx.as_int(lane).is_some() || c.cx.is_poison(lane))
+            }
+            _ => false,
+        })
+}
+
+fn is_null(c: &Combiner, value: Value) -> bool {
+    c.is_int(value, 0) || (c.cx.is_zero(value) && c.cx.scalar_type(c.type_of(value)).is_pointer())
+}
