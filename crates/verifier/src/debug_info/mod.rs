@@ -38,16 +38,9 @@ pub(crate) fn subprogram_of(cx: &Context, function: GlobalId) -> Option<NodeId> 
 }
 
 pub(crate) fn check_nodes(cx: &Context, indices: Range<usize>, memo: &mut Memo, findings: &mut Findings) {
-    let mut listed_units = None;
     for id in indices.map(NodeId::from_index) {
         if let Err(fault) = nodes::check(cx, &mut memo.scopes, id) {
             findings.suspects.push((id, fault));
-        } else if cx[id].kind == NodeKind::CompileUnit {
-            let listed =
-                listed_units.get_or_insert_with(|| IdSet::from_iter(cx.named_nodes("llvm.dbg.cu").iter().copied()));
-            if !listed.contains(id) {
-                findings.suspects.push((id, fault("a compile unit must be listed in `!llvm.dbg.cu`")));
-            }
         }
     }
 }

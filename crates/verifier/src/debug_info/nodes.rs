@@ -42,8 +42,10 @@ fn check_tag(cx: &Context, node: &Node, tags: &[u64]) -> Check {
 }
 
 fn check_reference_flags(bits: u64) -> Check {
-    let both = flags::node::LVALUE_REFERENCE | flags::node::RVALUE_REFERENCE;
-    ensure_debug!(bits & both != both, "the flags for lvalue and rvalue references exclude each other");
+    use flags::node::*;
+    let has = |both| bits & both == both;
+    ensure_debug!(!has(LVALUE_REFERENCE | RVALUE_REFERENCE), "the flags for lvalue and rvalue references exclude each other");
+    ensure_debug!(!has(TYPE_PASS_BY_VALUE | TYPE_PASS_BY_REFERENCE), "a type is passed either by value or by reference");
     Ok(())
 }
 

@@ -2,13 +2,14 @@
 
 use lapidary_ir::AttrKind::*;
 use lapidary_ir::{
-    AttrKind, AttrList, AttrRange, Attribute, Call, CallingConvention, ConstraintKind, FunctionType, GlobalId,
+    AttrKind, AttrList, AttrRange, Attribute, Call, CallingConvention, ConstraintKind, FunctionType, Global, GlobalId,
     InlineAsm, InstId, Intrinsic, Opcode, Type, Value, ValueKind,
 };
 
 use super::Checker;
 use crate::attachments::range_contains;
 use crate::attributes::{self, Callee, is_token_like};
+use crate::constants::{STEPS, strip_casts};
 use crate::error::Check;
 
 /// The attributes that put a demand on the argument itself.
@@ -49,6 +50,9 @@ impl Checker<'_> {
         ensure!(!is_entry_point(call.info.convention), "a function of this calling convention cannot be called");
 
         let function = call.function(cx).filter(|&function| !cx[function].is_erased());
+        // LLVM rewrites calls of the targets' retired intrinsics whatever their type, so theirs is not ours to judge.
+        let is_of_target = |global: &Global| global.as_function().is_some() && global.intrinsic().is_none() && !global.is_erased();
+        let function = function.or_else(|| call.callee.as_global().filter(|&it| cx[it].has_reserved_name() && is_of_target(&cx[it])));
         let intrinsic = function.filter(|&function| cx[function].has_reserved_name());
         if function.is_none() {
             ensure!(self.type_of(call.callee).is_pointer(), "a callee must be a pointer");
@@ -61,7 +65,7 @@ impl Checker<'_> {
             ensure!(is_plain, "only an intrinsic can return a token or `x86_amx`");
         }
 
-        let declared = function.map_or(AttrList::EMPTY, |function| cx[function].attributes());
+        let declared = self.declared_attributes(call);
         let key = (call.info.function_type, call.info.attributes, declared, intrinsic.is_some());
         let has_demands = match self.memo.calls.get(&key) {
             Some(&known) => known,
@@ -81,6 +85,15 @@ impl Checker<'_> {
             None => ensure!(opcode != Opcode::CallBr, "`callbr` can only call inline assembly"),
         }
         function.map_or(Ok(()), |function| self.check_inlinable(call, function))
+    }
+
+    /// The attributes of the callee, even if it is called with another type than its own.
+    #[inline]
+    fn declared_attributes(&self, call: &Call<'_>) -> AttrList {
+        let callee = call.callee.as_global().or_else(|| {
+            self.cx.as_expr(call.callee).and_then(|_| strip_casts(self.cx, None, call.callee, false).as_global())
+        });
+        callee.map_or(AttrList::EMPTY, |callee| self.cx[callee].attributes())
     }
 
     /// What holds for every callee.
@@ -114,8 +127,8 @@ impl Checker<'_> {
     fn check_call_attributes(&mut self, call: &Call<'_>, ty: &FunctionType, callee: Callee) -> Check<bool> {
         let cx = self.cx;
         attributes::check_list(cx, self.memo, call.info.attributes, ty, callee)?;
-        let [at_call, declared] = call.function_attributes(cx);
-        let may_speculate = !at_call.has(cx, Speculatable) || declared.has(cx, Speculatable);
+        let is_speculatable = |list: AttrList| list.function(cx).has(cx, Speculatable);
+        let may_speculate = !is_speculatable(call.info.attributes) || is_speculatable(self.declared_attributes(call));
         ensure!(may_speculate, "a call can be `speculatable` only if its callee is");
         if callee != Callee::Intrinsic {
             let is_plain = |&param: &Type| param != Type::METADATA && !is_token_like(cx, param);
@@ -128,7 +141,7 @@ impl Checker<'_> {
                 "a value aligned to over 2^32 bytes cannot be passed"
             );
         }
-        let lists = [call.info.attributes, call.callee_attributes(cx)];
+        let lists = [call.info.attributes, self.declared_attributes(call)];
         Ok(lists.iter().flat_map(|list| list.sets(cx)).any(|set| set.has_any(cx, &DEMANDS)))
     }
 
@@ -185,7 +198,7 @@ impl Checker<'_> {
             let is_cast = matches!(self.body[inst].opcode, Opcode::BitCast | Opcode::AddrSpaceCast);
             self.body.operands(inst).first().copied().filter(|_| is_offset || is_cast)
         };
-        std::iter::successors(Some(value), step).take(crate::constants::STEPS).last().unwrap_or(value)
+        std::iter::successors(Some(value), step).take(STEPS).last().unwrap_or(value)
     }
 
     fn check_variadic_arguments(&mut self, call: &Call<'_>, ty: &FunctionType) -> Check {
