@@ -84,6 +84,5 @@ impl ModulePass for DotCallGraph {
 
 /// `text` as a Graphviz string that shows as it is.
 fn quoted(text: &[u8]) -> String {
-    let text = String::from_utf8_lossy(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
-    format!("\"{}\"", text.replace('\n', "\\n"))
+    lapidary_ir::display::graphviz_string(text, "")
 }

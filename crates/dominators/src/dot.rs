@@ -85,7 +85,8 @@ impl Dot {
             Graph::ControlFlow => body.blocks().for_each(|block| node(Some(block), &mut edges_from(cx, body, block))),
             Graph::Dominators => {
                 let tree = DominatorTree::new(body);
-                tree.preorder().for_each(|block| node(Some(block), &mut tree.children(block).map(|child| (child, None))));
+                tree.preorder()
+                    .for_each(|block| node(Some(block), &mut tree.children(block).map(|child| (child, None))));
             }
             Graph::PostDominators => {
                 let tree = PostDominatorTree::new(body).tree;

@@ -29,11 +29,15 @@
 //! changes.
 
 mod dominators;
+mod dot;
 mod frontiers;
 mod lengauer_tarjan;
 mod post_dominators;
+mod printing;
 mod tree;
 
 pub use dominators::DominatorTree;
+pub use dot::{Dot, Graph};
 pub use frontiers::DominanceFrontiers;
 pub use post_dominators::PostDominatorTree;
+pub use printing::PrintDominators;

@@ -7,6 +7,7 @@
 mod attributes;
 mod constants;
 mod floats;
+mod graphviz;
 mod instructions;
 mod numbering;
 mod struct_order;
@@ -14,6 +15,7 @@ mod tokens;
 mod types;
 mod values;
 
+pub use graphviz::graphviz_string;
 pub use numbering::Numbering;
 
 use crate::{BlockId, Body, Constant, Context, IdMap, InstId, ParamId, Type};

@@ -78,7 +78,7 @@ impl Context {
             return self.declare_function(&name, ty, attributes);
         }
         (0..)
-            .map(|number| self.declare_function(&[&name, format!(".{number}").as_bytes()].concat(), ty, attributes))
+            .map(|number| self.declare_function([&name, format!(".{number}").as_bytes()].concat(), ty, attributes))
             .find(|&declared| self[declared].value_type == ty)
             .expect("only so many names are taken")
     }

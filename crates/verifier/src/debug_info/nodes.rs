@@ -44,8 +44,14 @@ fn check_tag(cx: &Context, node: &Node, tags: &[u64]) -> Check {
 fn check_reference_flags(bits: u64) -> Check {
     use flags::node::*;
     let has = |both| bits & both == both;
-    ensure_debug!(!has(LVALUE_REFERENCE | RVALUE_REFERENCE), "the flags for lvalue and rvalue references exclude each other");
-    ensure_debug!(!has(TYPE_PASS_BY_VALUE | TYPE_PASS_BY_REFERENCE), "a type is passed either by value or by reference");
+    ensure_debug!(
+        !has(LVALUE_REFERENCE | RVALUE_REFERENCE),
+        "the flags for lvalue and rvalue references exclude each other"
+    );
+    ensure_debug!(
+        !has(TYPE_PASS_BY_VALUE | TYPE_PASS_BY_REFERENCE),
+        "a type is passed either by value or by reference"
+    );
     Ok(())
 }
 

@@ -51,8 +51,10 @@ impl Checker<'_> {
 
         let function = call.function(cx).filter(|&function| !cx[function].is_erased());
         // LLVM rewrites calls of the targets' retired intrinsics whatever their type, so theirs is not ours to judge.
-        let is_of_target = |global: &Global| global.as_function().is_some() && global.intrinsic().is_none() && !global.is_erased();
-        let function = function.or_else(|| call.callee.as_global().filter(|&it| cx[it].has_reserved_name() && is_of_target(&cx[it])));
+        let is_of_target =
+            |global: &Global| global.as_function().is_some() && global.intrinsic().is_none() && !global.is_erased();
+        let function = function
+            .or_else(|| call.callee.as_global().filter(|&it| cx[it].has_reserved_name() && is_of_target(&cx[it])));
         let intrinsic = function.filter(|&function| cx[function].has_reserved_name());
         if function.is_none() {
             ensure!(self.type_of(call.callee).is_pointer(), "a callee must be a pointer");
