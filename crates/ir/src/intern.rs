@@ -81,6 +81,12 @@ impl SharedIndex {
         work(&mut shard, hash as u32)
     }
 
+    pub(crate) fn reserve(&mut self, count: usize) {
+        for shard in &mut self.shards {
+            shard.get_mut().unwrap_or_else(PoisonError::into_inner).reserve(count / SHARDS, |slot| spread(slot.hash));
+        }
+    }
+
     pub(crate) fn find(&self, key: &(impl Hash + ?Sized), is_key: impl Fn(u32) -> bool) -> Option<u32> {
         self.with_shard(key, |table, hash| {
             table.find(spread(hash), |slot| slot.hash == hash && is_key(slot.index)).map(|slot| slot.index)

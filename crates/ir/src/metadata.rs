@@ -264,7 +264,10 @@ impl Context {
     /// The unsigned value of a field that is an integer.
     #[inline]
     pub fn as_number(&self, field: Option<Metadata>) -> Option<u64> {
-        self.as_u64(field?)
+        match crate::Value::from(field?).as_small_int() {
+            Some((width @ ..=64, small)) => Some(small as u64 & u64::MAX >> (64 - width)),
+            _ => self.as_u64(field?),
+        }
     }
 
     /// The bytes of a field that is a string.
@@ -282,6 +285,11 @@ impl Context {
     /// [`Context::add_node`] finds a node that was added or edited this way only after [`Context::unique_node`].
     pub fn nodes_mut(&mut self) -> &mut Vec<Node> {
         self.metadata.nodes.settle()
+    }
+
+    /// Makes room for so many more nodes that are not distinct to be found by content.
+    pub fn reserve_unique_nodes(&mut self, count: usize) {
+        self.metadata.uniqued.reserve(count);
     }
 
     /// The known node that equals `node`, which becomes that node if there is none. A distinct node equals only itself.

@@ -71,3 +71,17 @@ pub fn join<A: Send, B: Send>(first: impl FnOnce() -> A + Send, second: impl FnO
     #[cfg(not(feature = "threads"))]
     (first(), second())
 }
+
+/// Runs `here` on this thread, and meanwhile `elsewhere` on any that is free.
+pub fn alongside<R>(elsewhere: impl FnOnce() + Send, here: impl FnOnce() -> R) -> R {
+    #[cfg(feature = "threads")]
+    if threads() > 1 {
+        return rayon::in_place_scope(|scope| {
+            scope.spawn(|_| elsewhere());
+            here()
+        });
+    }
+    let result = here();
+    elsewhere();
+    result
+}

@@ -69,10 +69,8 @@ macro_rules! kinds {
 
             /// The kind that textual IR spells `name`.
             pub fn from_name(name: &[u8]) -> Option<AttrKind> {
-                match std::str::from_utf8(name).ok()? {
-                    $($name => Some(AttrKind::$kind),)*
-                    _ => None,
-                }
+                $(if name == $name.as_bytes() { return Some(AttrKind::$kind); })*
+                None
             }
 
             /// The kind that bitcode numbers `code`.

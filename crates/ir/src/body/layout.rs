@@ -19,7 +19,7 @@ pub enum Position {
 }
 
 /// The distance between the order numbers of instructions that are appended.
-const GAP: u32 = 256;
+pub(super) const GAP: u32 = 256;
 
 /// Walking the layout.
 impl Body {

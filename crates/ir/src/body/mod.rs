@@ -11,6 +11,7 @@ mod cfg;
 mod edit;
 mod handles;
 mod layout;
+mod lists;
 mod names;
 mod records;
 mod uses;
@@ -21,6 +22,7 @@ use rustc_hash::FxHashMap;
 
 pub use handles::WeakHandle;
 pub use layout::Position;
+pub use lists::{BodyLists, ListedInst};
 pub use records::{Assignment, DebugRecord, RecordKind};
 pub use uses::Use;
 

@@ -64,6 +64,10 @@ impl Names {
         self.taken.get_or_insert_default().insert(hash(name))
     }
 
+    pub(super) fn reserve(&mut self, bytes: usize) {
+        self.text.reserve_exact(bytes);
+    }
+
     pub(super) fn shrink_to_fit(&mut self) {
         self.text.shrink_to_fit();
         self.insts.shrink_to_fit();

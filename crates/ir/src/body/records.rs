@@ -146,6 +146,13 @@ impl Records {
         self.entries.iter_mut().flat_map(|entry| entry.record.all_values_mut())
     }
 
+    pub(super) fn reserve(&mut self, records: usize, insts: usize) {
+        self.entries.reserve_exact(records);
+        if records > 0 && self.before.is_untouched() {
+            self.before = IdMap::filled(insts, None);
+        }
+    }
+
     pub(super) fn shrink_to_fit(&mut self) {
         self.entries.shrink_to_fit();
         self.before.shrink_to_fit();

@@ -15,9 +15,16 @@ const UNLINKED: Slot = Some(NonZeroU32::MAX);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Link {
-    user: InstId,
-    previous: Slot,
-    next: Slot,
+    pub user: InstId,
+    pub previous: Slot,
+    pub next: Slot,
+}
+
+impl Link {
+    #[inline]
+    pub(super) fn unlinked(user: InstId) -> Self {
+        Self { user, previous: UNLINKED, next: None }
+    }
 }
 
 /// An operand, seen from the value that it holds.
@@ -151,7 +158,7 @@ impl Body {
         let first = self.operands.len();
         assert!(first + count < u32::MAX as usize, "too many operands in one function");
         self.operands.resize(first + count, FILLER);
-        self.links.resize(first + count, Link { user, previous: UNLINKED, next: None });
+        self.links.resize(first + count, Link::unlinked(user));
         first
     }
 

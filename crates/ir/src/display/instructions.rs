@@ -22,6 +22,18 @@ const FLAG_NAMES: [(Flags, &str); 16] = [
     (Flags::AFN, " afn"),
 ];
 
+/// Each opcode's name, padded for [`Printer::first_of`], and its length.
+static OPCODE_NAMES: [([u8; 16], usize); Opcode::ALL.len()] = {
+    let (mut names, mut index) = ([([0; 16], 0); Opcode::ALL.len()], 0);
+    while index < names.len() {
+        let name = Opcode::ALL[index].name().as_bytes();
+        names[index].0.split_at_mut(name.len()).0.copy_from_slice(name);
+        names[index].1 = name.len();
+        index += 1;
+    }
+    names
+};
+
 /// Where the comment that lists a block's predecessors starts.
 const COMMENT_COLUMN: usize = 50;
 const CONTINUATION: &str = "\n          ";
@@ -34,7 +46,7 @@ impl Printer<'_> {
         if block != body.entry() {
             let column = self.out.len() + 1 + COMMENT_COLUMN;
             self.text("\n").local_name(block).text(": ");
-            self.out.resize(column.max(self.out.len()), b' ');
+            self.first_of([b' '; COMMENT_COLUMN], column.saturating_sub(self.out.len()));
             let mut predecessors = body.predecessors(block).peekable();
             self.text(if predecessors.peek().is_some() { "; preds = " } else { "; No predecessors!" });
             self.list(", ", predecessors, Self::value);
@@ -56,11 +68,12 @@ impl Printer<'_> {
         let body = self.body();
         let operation: &Operation = &body[inst];
         if !operation.ty.is_void() {
-            self.text("%").local_name(inst).text(" = ");
+            self.operand(inst.into()).text(" = ");
         }
-        match body.call(inst) {
+        let (name, length) = OPCODE_NAMES[operation.opcode as usize];
+        match operation.opcode.is_call().then(|| body.call(inst)).flatten() {
             Some(call) => self.call(operation, &call),
-            None => self.text(operation.opcode.name()).after_opcode(operation, body.operands(inst)),
+            None => self.first_of(name, length).after_opcode(operation, body.operands(inst)),
         };
         if let Some(location) = body.location(inst) {
             self.text(", !dbg ").node(location);
@@ -90,7 +103,14 @@ impl Printer<'_> {
 
     #[inline]
     pub(super) fn flags(&mut self, flags: Flags, opcode: Opcode) -> &mut Self {
-        let mut left = flags & opcode.allowed_flags();
+        match flags {
+            _ if flags.is_empty() => self,
+            _ if flags == Flags::INBOUNDS | Flags::NUW && opcode == Opcode::Gep => self.text(" inbounds nuw"),
+            _ => self.some_flags(flags & opcode.allowed_flags()),
+        }
+    }
+
+    fn some_flags(&mut self, mut left: Flags) -> &mut Self {
         for (flag, name) in FLAG_NAMES {
             if left.is_empty() {
                 break;
@@ -121,6 +141,15 @@ impl Printer<'_> {
     fn after_opcode(&mut self, operation: &Operation, operands: &[Value]) -> &mut Self {
         use Opcode::*;
         let (cx, Operation { opcode, flags, ty, detail }) = (self.cx, *operation);
+        if let Detail::Access(access) = detail
+            && access.is_simple()
+        {
+            match (opcode, operands) {
+                (Load, &[address]) => self.text(" ").ty(ty).text(", ").typed_value(address),
+                _ => self.text(" ").typed_values(operands),
+            };
+            return self.text(", align ").number(access.align.bytes());
+        }
         if let Some(access) = operation.access() {
             return self.memory_access(operation, access, operands);
         }

@@ -3,10 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Printer;
-use super::struct_order::{self, Mentions};
-use crate::debug_info::FieldClass;
+use super::struct_order::{self, Mentions, may_name_struct};
 use crate::{
-    AttrSet, Body, Constant, ConstantKind, Context, GlobalId, GlobalKind, IdMap, Label, MetadataKind, Module, NodeId,
+    AttrSet, Body, Constant, ConstantKind, Context, GlobalId, GlobalKind, IdMap, Label, Metadata, Module, NodeId,
     NodeKind, Type, Value, ValueKind, parallel,
 };
 
@@ -38,7 +37,7 @@ impl Survey {
     fn of(cx: &Context, body: &Body) -> Self {
         let mut survey = Self::default();
         let nodes = &mut survey.nodes;
-        for inst in body.all_insts() {
+        body.all_insts().for_each(|inst| {
             for record in body.records_before(inst).map(|record| &body[record]) {
                 nodes.extend(record.values.iter().filter_map(|value| value.as_node()));
                 nodes.push(record.variable);
@@ -59,14 +58,12 @@ impl Survey {
             if body[inst].opcode.is_call() || body[inst].opcode.is_pad() {
                 nodes.extend(body.operands(inst).iter().filter_map(|&operand| unwrapped(body, operand)?.as_node()));
             }
-            let attached = body.attachments(inst).entries(cx).iter().map(|attachment| attachment.1);
-            for node in body.location(inst).into_iter().chain(attached) {
-                if nodes.last() != Some(&node) {
-                    nodes.push(node);
-                }
+            nodes.extend(body.location(inst).filter(|location| nodes.last() != Some(location)));
+            for &(_, node) in body.attachments(inst).entries(cx) {
+                nodes.push(node);
             }
-            survey.mentions.note_inst(cx, body, inst);
-        }
+            survey.mentions.note_inst(cx, body, inst, false);
+        });
         survey
     }
 }
@@ -111,6 +108,12 @@ impl Numbering {
         });
         let typed_nodes = numbering.add_nodes(cx, data.iter().flat_map(attached).chain(named).chain(in_functions));
 
+        if typed_nodes {
+            for (function, mentions) in parallel::map(bodies, |body| (body.function(), Mentions::with_nodes(cx, body)))
+            {
+                surveys.entry(function).or_default().mentions = mentions;
+            }
+        }
         let mentions = |function| surveys.remove(&function).map(|survey| survey.mentions);
         numbering.structs =
             struct_order::named_structs(cx, &globals, mentions, typed_nodes.then_some(&numbering.nodes));
@@ -139,20 +142,19 @@ impl Numbering {
                 if self.node_numbers[id] == 0 && cx[id].kind != NodeKind::Expression {
                     self.nodes.push(id);
                     self.node_numbers[id] = self.nodes.len() as u32;
-                    let (node, fields) = (&cx[id], cx[id].kind.fields());
-                    let list = match fields.last() {
-                        None => node.fields(),
-                        Some(last) if last.class == FieldClass::Rest => {
-                            node.fields().get(fields.len() - 1..).unwrap_or_default()
+                    let node = &cx[id];
+                    let mut visit = |field: Option<Metadata>| match field.and_then(Metadata::as_node) {
+                        Some(child) if self.node_numbers[child] == 0 => stack.push(child),
+                        Some(_) => {}
+                        None => {
+                            typed |= field.and_then(Metadata::as_constant).is_some_and(|it| may_name_struct(cx, it))
                         }
-                        Some(_) => &[],
                     };
-                    let named = node.kind.operand_order().iter().map(|&index| node.field(index.into()));
-                    named.chain(list.iter().copied()).rev().flatten().for_each(|field| match field.kind() {
-                        MetadataKind::Node(child) if self.node_numbers[child] == 0 => stack.push(child),
-                        MetadataKind::Constant(constant) => typed |= struct_order::may_name_struct(cx, constant),
-                        _ => {}
-                    });
+                    if matches!(node.kind, NodeKind::Tuple | NodeKind::Generic) {
+                        node.fields().iter().rev().for_each(|&field| visit(field));
+                    } else {
+                        node.kind.operand_order().iter().rev().for_each(|&index| visit(node.field(index.into())));
+                    }
                 }
                 next = stack.pop();
             }

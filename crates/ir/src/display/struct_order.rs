@@ -21,7 +21,7 @@ enum Mention {
 #[derive(Default)]
 pub(super) struct Mentions(Vec<Mention>);
 
-#[inline]
+#[inline(always)]
 pub(super) fn may_name_struct(cx: &Context, constant: Constant) -> bool {
     constant.stored_index().is_some()
         && constant != Constant::NULL
@@ -31,7 +31,7 @@ pub(super) fn may_name_struct(cx: &Context, constant: Constant) -> bool {
 impl Mentions {
     #[inline]
     fn note(&mut self, mention: Mention) {
-        if !self.0.iter().rev().take(4).any(|&recent| recent == mention) {
+        if self.0.last() != Some(&mention) {
             self.0.push(mention);
         }
     }
@@ -44,19 +44,24 @@ impl Mentions {
     }
 
     #[inline]
-    fn note_value(&mut self, cx: &Context, value: Value) {
-        match value.kind() {
-            ValueKind::Constant(constant) if may_name_struct(cx, constant) => self.note(Mention::Constant(constant)),
-            ValueKind::Node(node) => self.note(Mention::Node(node)),
+    fn note_value(&mut self, cx: &Context, value: Option<Value>, with_nodes: bool) {
+        match value.map(Value::kind) {
+            Some(ValueKind::Constant(constant)) if may_name_struct(cx, constant) => {
+                self.note(Mention::Constant(constant))
+            }
+            Some(ValueKind::Node(node)) if with_nodes => self.note(Mention::Node(node)),
             _ => {}
         }
     }
 
-    #[inline]
-    pub(super) fn note_inst(&mut self, cx: &Context, body: &Body, inst: InstId) {
+    /// Notes what `inst` mentions. Nodes seldom lead to a struct, so they are noted only `with_nodes`.
+    #[inline(always)]
+    pub(super) fn note_inst(&mut self, cx: &Context, body: &Body, inst: InstId, with_nodes: bool) {
         self.note_type(body[inst].ty);
-        for operand in body.operands(inst).iter().filter_map(|&operand| unwrapped(body, operand)) {
-            self.note_value(cx, operand);
+        for &operand in body.operands(inst) {
+            if !operand.is_local() && operand.as_small_int().is_none() {
+                self.note_value(cx, unwrapped(body, operand), with_nodes);
+            }
         }
         match body[inst].detail {
             Detail::Gep(ty) => self.note_type(ty),
@@ -64,12 +69,19 @@ impl Mentions {
             Detail::Call(info) if has_types(cx, info.attributes) => self.note(Mention::Attributes(info.attributes)),
             _ => {}
         }
-        for &(_, node) in body.attachments(inst).entries(cx) {
-            self.note(Mention::Node(node));
+        if with_nodes {
+            body.attachments(inst).entries(cx).iter().for_each(|&(_, node)| self.note(Mention::Node(node)));
         }
         for record in body.records_before(inst) {
-            body[record].all_values().for_each(|value| self.note_value(cx, value));
+            body[record].all_values().for_each(|value| self.note_value(cx, Some(value), with_nodes));
         }
+    }
+
+    /// All that `body` mentions, nodes included.
+    pub(super) fn with_nodes(cx: &Context, body: &Body) -> Self {
+        let mut mentions = Self::default();
+        body.all_insts().for_each(|inst| mentions.note_inst(cx, body, inst, true));
+        mentions
     }
 }
 

@@ -4,24 +4,63 @@ use super::Printer;
 
 const HEX: &[u8; 16] = b"0123456789ABCDEF";
 
-const DIGIT_PAIRS: [[u8; 2]; 100] = {
-    let (mut pairs, mut index) = ([[0; 2]; 100], 0);
-    while index < 100 {
-        pairs[index] = [b'0' + index as u8 / 10, b'0' + index as u8 % 10];
-        index += 1;
-    }
-    pairs
-};
+const EIGHT_DIGITS: u64 = 100_000_000;
 
-/// Whether `test` holds for all bytes. Without an early exit the loop is vectorized.
+/// The digits of a number below [`EIGHT_DIGITS`] as bytes of 0 to 9, the most significant in the lowest place.
+#[inline(always)]
+fn eight_digits(number: u64) -> u64 {
+    // Each step halves every lane at once, dividing by multiplication.
+    let fours = (number / 10_000) | ((number % 10_000) << 32);
+    let high = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
+    let pairs = high | ((fours - high * 100) << 16);
+    let high = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
+    high | ((pairs - high * 10) << 8)
+}
+
+/// The text of a number below [`EIGHT_DIGITS`], and its length.
+#[inline(always)]
+fn decimal(number: u64) -> (u64, usize) {
+    let digits = eight_digits(number);
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    ((digits | ZEROS) >> (8 * zeros), 8 - zeros as usize)
+}
+
+const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
+
+/// Whether `test` holds for all bytes. Written so, sixteen are tested at once.
 #[inline]
 fn all(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
-    bytes.iter().fold(true, |all, &byte| all & test(byte))
+    let all_of = |part: &[u8]| part.iter().fold(true, |all, &byte| all & test(byte));
+    let all_of_chunk = |chunk: &[u8; 16]| {
+        let mut failures = [0; 16];
+        for (failure, &byte) in failures.iter_mut().zip(chunk) {
+            *failure = if test(byte) { 0 } else { 0xff };
+        }
+        u128::from_le_bytes(failures) == 0
+    };
+    match bytes.last_chunk() {
+        Some(last) => all_of_chunk(last) && bytes.as_chunks().0.iter().all(all_of_chunk),
+        None => all_of(bytes),
+    }
 }
 
 #[inline]
-fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() | matches!(byte, b'-' | b'.' | b'_')
+const fn is_name_byte(byte: u8) -> bool {
+    let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+    is_letter | (byte.wrapping_sub(b'0') < 10) | (byte.wrapping_sub(b'-') < 2) | (byte == b'_')
+}
+
+#[inline]
+fn is_plain_name(name: &[u8]) -> bool {
+    static IS_PLAIN: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 256 {
+            table[byte] = is_name_byte(byte as u8);
+            byte += 1;
+        }
+        table
+    };
+    if name.len() < 16 { all(name, |byte| IS_PLAIN[usize::from(byte)]) } else { all(name, is_name_byte) }
 }
 
 #[inline]
@@ -61,23 +100,34 @@ impl Printer<'_> {
     /// A number in decimal.
     #[inline]
     pub fn number(&mut self, number: impl Into<u64>) -> &mut Self {
-        let mut number = number.into();
-        if number < 10 {
-            self.out.push(b'0' + number as u8);
-            return self;
+        let number = number.into();
+        if number >= EIGHT_DIGITS {
+            return self.long_number(number);
         }
-        // Growing by a fixed amount and cutting back is cheaper than a copy of unknown length.
-        let (start, length) = (self.out.len(), number.ilog10() as usize + 1);
-        self.out.extend_from_slice(&[0; 20]);
-        self.out.truncate(start + length);
-        let mut pairs = self.out[start..].rchunks_exact_mut(2);
-        for pair in &mut pairs {
-            pair.copy_from_slice(&DIGIT_PAIRS[(number % 100) as usize]);
-            number /= 100;
+        let (text, length) = decimal(number);
+        self.first_of(text.to_le_bytes(), length)
+    }
+
+    fn long_number(&mut self, number: u64) -> &mut Self {
+        self.number(number / EIGHT_DIGITS).text((eight_digits(number % EIGHT_DIGITS) | ZEROS).to_le_bytes())
+    }
+
+    /// `sigil` and a number, as in `%7`.
+    #[inline(always)]
+    pub(super) fn numbered(&mut self, sigil: u8, number: u32) -> &mut Self {
+        if number >= 10_000_000 {
+            return self.text([sigil]).number(number);
         }
-        if let [digit] = pairs.into_remainder() {
-            *digit = b'0' + number as u8;
-        }
+        let (text, length) = decimal(number.into());
+        self.first_of((text << 8 | u64::from(sigil)).to_le_bytes(), length + 1)
+    }
+
+    /// The first `length` of `bytes`. Growing by a fixed amount and cutting back is cheaper than a copy of unknown length.
+    #[inline(always)]
+    pub(super) fn first_of<const N: usize>(&mut self, bytes: [u8; N], length: usize) -> &mut Self {
+        let end = self.out.len() + length;
+        self.out.extend_from_slice(&bytes);
+        self.out.truncate(end);
         self
     }
 
@@ -111,7 +161,7 @@ impl Printer<'_> {
     /// The name of a value, type or comdat without its sigil, quoted if it must be.
     #[inline]
     pub fn name(&mut self, name: &[u8]) -> &mut Self {
-        let is_plain = name.first().is_some_and(|first| !first.is_ascii_digit()) && all(name, is_name_byte);
+        let is_plain = name.first().is_some_and(|first| !first.is_ascii_digit()) && is_plain_name(name);
         if is_plain { self.text(name) } else { self.quoted(name) }
     }
 

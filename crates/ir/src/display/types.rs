@@ -25,14 +25,17 @@ impl<'a> Printer<'a> {
     /// A type; a named struct by its name.
     #[inline]
     pub fn ty(&mut self, ty: Type) -> &mut Self {
-        match ty {
-            Type::PTR => self.text("ptr"),
-            Type::I64 => self.text("i64"),
-            Type::I32 => self.text("i32"),
-            Type::I8 => self.text("i8"),
-            Type::I1 => self.text("i1"),
-            _ => self.nested_type(ty),
-        }
+        let (name, length) = match ty {
+            Type::PTR => (b"ptr     ", 3),
+            Type::I64 => (b"i64     ", 3),
+            Type::I32 => (b"i32     ", 3),
+            Type::I8 => (b"i8      ", 2),
+            Type::I1 => (b"i1      ", 2),
+            Type::LABEL => (b"label   ", 5),
+            Type::VOID => (b"void    ", 4),
+            _ => return self.nested_type(ty),
+        };
+        self.first_of(*name, length)
     }
 
     /// What follows `type` in the definition of a struct.
@@ -42,6 +45,10 @@ impl<'a> Printer<'a> {
     }
 
     fn nested_type(&mut self, ty: Type) -> &mut Self {
+        let cx = self.cx;
+        if let Some(name) = cx.as_struct(ty).and_then(|record| record.name) {
+            return self.text("%").name(cx.bytes(name));
+        }
         let mut stack = Stack::new();
         self.open_type(ty, &mut stack).finish_type(&mut stack)
     }
@@ -81,7 +88,7 @@ impl<'a> Printer<'a> {
             TypeKind::Metadata => self.text("metadata"),
             TypeKind::Token => self.text("token"),
             TypeKind::X86Amx => self.text("x86_amx"),
-            TypeKind::Int(width) => self.text("i").number(width),
+            TypeKind::Int(width) => self.numbered(b'i', width),
             TypeKind::Float(format) => self.text(match format {
                 FloatFormat::Half => "half",
                 FloatFormat::BFloat => "bfloat",

@@ -41,8 +41,17 @@ impl<'a> Printer<'a> {
         self.typed_operand(value.into())
     }
 
-    fn operand(&mut self, value: Value) -> &mut Self {
+    #[inline(always)]
+    pub(super) fn operand(&mut self, value: Value) -> &mut Self {
+        match value.as_inst().and_then(|inst| self.insts[inst].checked_sub(1)) {
+            Some(number) => self.numbered(b'%', number),
+            None => self.any_operand(value),
+        }
+    }
+
+    fn any_operand(&mut self, value: Value) -> &mut Self {
         match value.kind() {
+            ValueKind::Block(block) if self.blocks[block] > 0 => self.numbered(b'%', self.blocks[block] - 1),
             ValueKind::Inst(_) | ValueKind::Param(_) | ValueKind::Block(_) => self.text("%").local_name(value),
             ValueKind::Constant(constant) => self.constant(constant),
             ValueKind::Node(node) => self.node(node),
@@ -55,11 +64,14 @@ impl<'a> Printer<'a> {
     }
 
     fn typed_operand(&mut self, value: Value) -> &mut Self {
+        if let Some(inst) = value.as_inst() {
+            return self.ty(self.body()[inst].ty).text(" ").operand(value);
+        }
         let ty = match value.as_constant() {
             Some(constant) => self.cx.type_of(constant),
             None => self.body().type_of(self.cx, value),
         };
-        self.ty(ty).text(" ").operand(value)
+        self.ty(ty).text(" ").any_operand(value)
     }
 
     /// A value where metadata is expected.
@@ -82,13 +94,17 @@ impl<'a> Printer<'a> {
     #[inline]
     pub fn node(&mut self, node: NodeId) -> &mut Self {
         match self.numbering.node_number(node) {
-            Some(number) => self.text("!").number(number),
+            Some(number) => self.numbered(b'!', number),
             None if self.cx[node].kind == NodeKind::Expression => self.expression(&self.cx[node]),
             None => self.slot(None),
         }
     }
 
+    #[inline(never)]
     fn expression(&mut self, expression: &Node) -> &mut Self {
+        if expression.fields().is_empty() {
+            return self.text("!DIExpression()");
+        }
         let cx = self.cx;
         let elements: smallvec::SmallVec<[u64; 16]> =
             expression.fields().iter().map(|&field| cx.as_number(field).unwrap_or(0)).collect();
@@ -121,6 +137,7 @@ impl<'a> Printer<'a> {
         for &(kind, node) in attachments {
             self.text(separator);
             match kind.fixed_index() {
+                _ if kind == crate::AttachmentKind::TBAA => self.text("!tbaa"),
                 Some(_) => self.text("!").text(kind.name(cx)),
                 None => self.metadata_name(kind.name(cx)),
             };

@@ -19,10 +19,8 @@ macro_rules! conventions {
 
             /// The convention with this spelling.
             pub fn from_name(name: &[u8]) -> Option<Self> {
-                match str::from_utf8(name).ok()? {
-                    $($text => Some(Self::$name),)*
-                    _ => None,
-                }
+                $(if name == $text.as_bytes() { return Some(Self::$name); })*
+                None
             }
         }
     };

@@ -123,7 +123,7 @@ impl Parser<'_> {
         ];
         self.input.skip_token();
         self.list(b'(', b')', |parser| {
-            let key = if parser.input.eat_field_label("float") { "denormal-fp-math-f32" } else { "denormal-fp-math" };
+            let key = if parser.input.eat_bytes("float:") { "denormal-fp-math-f32" } else { "denormal-fp-math" };
             let output = parser.one_of(&MODES, "a mode such as `ieee`")?;
             let input = if parser.input.eat(b'|') { parser.one_of(&MODES, "a mode such as `ieee`")? } else { output };
             parser.cache.attributes.push(Attribute::string(parser.cx, key, format!("{output},{input}")));

@@ -1,13 +1,13 @@
 //! Function bodies: blocks, the frame around each instruction, debug records and use-list orders.
 
 use lapidary_ir::{
-    Assignment, Attachment, AttachmentKind, Attachments, BlockId, DebugRecord, GlobalId, NodeId, Opcode, RecordKind,
-    Type, Value,
+    Assignment, Attachment, AttachmentKind, Attachments, BlockId, DebugRecord, GlobalId, ListedInst, NodeId, Opcode,
+    RecordKind, Type, Value,
 };
 use smallvec::SmallVec;
 
 use super::cursor::Name;
-use super::draft::{Definition, DraftInst, UseListOrder};
+use super::draft::{Definition, UseListOrder};
 use super::parser::Parser;
 use crate::error::{Error, Result};
 
@@ -46,12 +46,12 @@ impl Parser<'_> {
 
     fn block(&mut self) -> Result<()> {
         let start = self.input.offset();
-        let label = self.input.at_label().then(|| self.input.label()).transpose()?;
-        let block = BlockId::from_index(self.cache.draft.block_ends.len());
+        let label = self.input.label()?;
+        let block = BlockId::from_index(self.cache.draft.lists.block_ends.len());
         self.define_local(label, start, block.into(), Type::LABEL)?;
         while !self.statement()? {}
         let draft = &mut self.cache.draft;
-        draft.block_ends.push(draft.insts.len() as u32);
+        draft.lists.block_ends.push(draft.lists.insts.len() as u32);
         Ok(())
     }
 
@@ -68,7 +68,7 @@ impl Parser<'_> {
             }
             _ => None,
         };
-        let first_operand = self.cache.draft.operands.len();
+        let first_operand = self.cache.draft.lists.operands.len();
         let operation = self.instruction()?;
         let (attachments, location) =
             if self.input.peek() == b',' { self.trailing_attachments()? } else { (Attachments::EMPTY, None) };
@@ -81,7 +81,12 @@ impl Parser<'_> {
             return Ok(false);
         }
         let draft = &mut self.cache.draft;
-        draft.insts.push(DraftInst { operation, operands_end: draft.operands.len() as u32, attachments, location });
+        draft.lists.insts.push(ListedInst {
+            operation,
+            operands_end: draft.lists.operands.len() as u32,
+            attachments,
+            location,
+        });
         if self.names.maps_source {
             draft.spans.push(self.input.span_from(start));
         }
@@ -90,6 +95,19 @@ impl Parser<'_> {
 
     #[inline]
     fn trailing_attachments(&mut self) -> Result<(Attachments, Option<NodeId>)> {
+        // Most instructions that have any metadata have just a location, an access tag, or both.
+        let mut ahead = self.input;
+        let location = ahead.eat_prefixed_number(", !dbg !").map(|number| self.names.nodes.get(number));
+        let tag = ahead.eat_prefixed_number(", !tbaa !").map(|number| self.names.nodes.get(number));
+        if ahead.peek() == b',' || location == Some(None) || tag == Some(None) {
+            return self.any_attachments();
+        }
+        self.input = ahead;
+        let attachments = tag.flatten().map(|tag| self.instruction_attachments(&[(AttachmentKind::TBAA, tag)]));
+        Ok((attachments.unwrap_or(Attachments::EMPTY), location.flatten()))
+    }
+
+    fn any_attachments(&mut self) -> Result<(Attachments, Option<NodeId>)> {
         let (mut entries, mut location) = (SmallVec::<[Attachment; 8]>::new(), None);
         while self.input.eat(b',') {
             if !self.input.at_metadata_name() {

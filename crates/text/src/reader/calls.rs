@@ -137,7 +137,7 @@ impl<'p> Parser<'p> {
         if is_list {
             // Only a debug intrinsic takes a list. It becomes a record, which finds the list here.
             draft.argument_list = Some((values, self.input.span_from(start)));
-            draft.operands.push(self.cx.tuple(&[]).into());
+            draft.lists.operands.push(self.cx.tuple(&[]).into());
         } else {
             // As an operand, a tuple of one constant stands for that constant.
             let tuple = values[0].as_node().map(|node| &self.cx[node]).filter(|node| node.kind == NodeKind::Tuple);
@@ -147,7 +147,7 @@ impl<'p> Parser<'p> {
                 _ if is_node_or_string => values[0],
                 _ => draft.wrap(values[0]),
             };
-            draft.operands.push(value);
+            draft.lists.operands.push(value);
         }
         Ok(())
     }
@@ -157,9 +157,9 @@ impl<'p> Parser<'p> {
         let mut spans = Vec::new();
         self.list(b'[', b']', |parser| {
             let tag = parser.string_symbol()?;
-            let first = parser.cache.draft.operands.len();
+            let first = parser.cache.draft.lists.operands.len();
             parser.list(b'(', b')', |parser| parser.ty().and_then(|ty| parser.argument(ty)))?;
-            spans.push(BundleSpan { tag, length: (parser.cache.draft.operands.len() - first) as u32 });
+            spans.push(BundleSpan { tag, length: (parser.cache.draft.lists.operands.len() - first) as u32 });
             Ok(())
         })?;
         if spans.is_empty() {
@@ -174,7 +174,7 @@ impl<'p> Parser<'p> {
     #[inline]
     pub(super) fn upgrade_debug_call(&mut self, first: usize, location: Option<NodeId>) -> bool {
         let draft = &mut self.cache.draft;
-        let Some((callee, arguments)) = draft.operands[first..].split_last() else { return false };
+        let Some((callee, arguments)) = draft.lists.operands[first..].split_last() else { return false };
         let name = callee.as_global().filter(|&it| self.cx[it].has_reserved_name()).map(|it| self.cx.name_of(it));
         let Some(intrinsic) = name.and_then(upgrade::DebugIntrinsic::from_name) else { return false };
         let arguments: SmallVec<[Value; 6]> = arguments.iter().map(|&argument| draft.unwrap(argument)).collect();
@@ -183,7 +183,7 @@ impl<'p> Parser<'p> {
         draft
             .records
             .extend(intrinsic.record(self.cx, &arguments, list.as_deref(), location).map(|record| (inst, record)));
-        draft.operands.truncate(first);
+        draft.lists.operands.truncate(first);
         draft.bundles.pop_if(|bundles| bundles.0 == inst);
         true
     }

@@ -324,35 +324,36 @@ impl Parser<'_> {
     }
 
     /// Reads the flags that `opcode` allows.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flags(&mut self, opcode: Opcode) -> Flags {
-        let allowed = opcode.allowed_flags();
+        match self.input.window().to_le_bytes() {
+            [b'p' | b'v' | b'%', ..] | [_, b'0'..=b'9', ..] => Flags::empty(),
+            _ if opcode == Opcode::Gep && self.input.starts_with("inbounds nuw %") => {
+                self.input.advance("inbounds nuw".len());
+                Flags::INBOUNDS | Flags::NUW
+            }
+            _ => self.some_flags(opcode.allowed_flags()),
+        }
+    }
+
+    fn some_flags(&mut self, allowed: Flags) -> Flags {
         let mut flags = Flags::empty();
         loop {
-            let (input, first) = (self.input, self.input.peek());
-            let flag =
-                |word: &'static str, flag| (allowed.contains(flag) && input.at_keyword(word)).then_some((word, flag));
-            let found = match first {
-                b'i' => flag("inbounds", Flags::INBOUNDS),
-                b'n' => flag("nuw", Flags::NUW)
-                    .or_else(|| flag("nsw", Flags::NSW))
-                    .or_else(|| flag("nneg", Flags::NNEG))
-                    .or_else(|| flag("nusw", Flags::NUSW))
-                    .or_else(|| flag("nnan", Flags::NNAN))
-                    .or_else(|| flag("ninf", Flags::NINF))
-                    .or_else(|| flag("nsz", Flags::NSZ)),
-                b'e' => flag("exact", Flags::EXACT),
-                b'd' => flag("disjoint", Flags::DISJOINT),
-                b's' => flag("samesign", Flags::SAMESIGN),
-                b'f' => flag("fast", Flags::FAST),
-                b'r' => flag("reassoc", Flags::REASSOC),
-                b'c' => flag("contract", Flags::CONTRACT),
-                b'a' => flag("arcp", Flags::ARCP).or_else(|| flag("afn", Flags::AFN)),
-                _ => None,
+            macro_rules! first_of {
+                ($($word:literal $flag:ident)*) => {
+                    $(if allowed.contains(Flags::$flag) && self.input.eat_keyword($word) { Flags::$flag } else)* { break }
+                };
+            }
+            flags |= match self.input.peek() {
+                b'i' => first_of!("inbounds" INBOUNDS),
+                b'n' => first_of!("nuw" NUW "nsw" NSW "nneg" NNEG "nusw" NUSW "nnan" NNAN "ninf" NINF "nsz" NSZ),
+                b'a'..=b'f' => {
+                    first_of!("exact" EXACT "disjoint" DISJOINT "fast" FAST "contract" CONTRACT "arcp" ARCP "afn" AFN)
+                }
+                b'r' | b's' => first_of!("samesign" SAMESIGN "reassoc" REASSOC),
+                _ => break,
             };
-            let Some((word, flag)) = found else { return flags };
-            self.input.advance(word.len());
-            flags |= flag;
         }
+        flags
     }
 }

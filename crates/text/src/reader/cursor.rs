@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 
+use super::scan;
 use crate::error::{Error, ErrorKind, Result, Span};
 
 const DIGIT: u8 = 1;
@@ -20,7 +21,7 @@ static CLASSES: [u8; 256] = {
         classes[byte] = match byte as u8 {
             b'0'..=b'9' => DIGIT | WORD | NAME | LABEL,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => WORD | NAME | LABEL,
-            b'-' | b'$' | b'.' => NAME | LABEL,
+            other if scan::is_name_byte(other) => NAME | LABEL,
             b':' => LABEL,
             b' ' | b'\t' | b'\r' | b'\n' | 0 | b';' | b'/' => TRIVIA,
             _ => 0,
@@ -73,6 +74,7 @@ pub(crate) struct Cursor<'t> {
 }
 
 impl<'t> Cursor<'t> {
+    #[inline(always)]
     pub fn new(text: &'t [u8], base: usize) -> Self {
         let mut cursor = Self { text, at: 0, base };
         cursor.advance(0);
@@ -114,12 +116,43 @@ impl<'t> Cursor<'t> {
 
     #[inline(always)]
     fn settle(&mut self, mut at: usize) {
-        at += usize::from(self.byte(at) == b' ');
-        self.at = if is(self.byte(at), TRIVIA) { skip_trivia(self.text, at) } else { at };
+        if let Some(&[first, second]) = scan::chunk(self.text, at) {
+            let is_space = first == b' ';
+            at += usize::from(is_space);
+            if !is(if is_space { second } else { first }, TRIVIA) {
+                return self.at = at;
+            }
+        }
+        self.at = skip_trivia(self.text, at);
+    }
+
+    /// The next eight bytes: see [`scan::window`].
+    #[inline(always)]
+    pub fn window(&self) -> u64 {
+        scan::window(self.text, self.at)
+    }
+
+    /// Moves over `prefix` and a number of up to seven digits, if they are next, written just so. This is the quick way
+    /// over what LLVM printed; a caller that gets nothing goes on token by token.
+    #[inline(always)]
+    pub fn eat_prefixed_number(&mut self, prefix: &str) -> Option<u32> {
+        if !self.starts_with(prefix) {
+            return None;
+        }
+        let window = scan::window(self.text, self.at + prefix.len());
+        let (number, count) = scan::digits(window)?;
+        if count == 0 || is((window >> (8 * count)) as u8, LABEL) {
+            return None;
+        }
+        self.advance(prefix.len() + count);
+        Some(number)
     }
 
     #[inline(always)]
     fn run_end(&self, mut at: usize, class: u8) -> usize {
+        if class == NAME {
+            return scan::name_end(self.text, at);
+        }
         while is(self.byte(at), class) {
             at += 1;
         }
@@ -152,7 +185,7 @@ impl<'t> Cursor<'t> {
 
     #[inline(always)]
     pub fn starts_with(&self, text: &str) -> bool {
-        self.text.get(self.at..self.at + text.len()) == Some(text.as_bytes())
+        scan::part(self.text, self.at, text.len()) == Some(text.as_bytes())
     }
 
     /// Whether the word that runs up to `end` stops there and is not the start of a label.
@@ -203,14 +236,10 @@ impl<'t> Cursor<'t> {
         Some(found)
     }
 
-    /// Moves over `label:`.
+    /// Whether `label:` is next.
     #[inline(always)]
-    pub fn eat_field_label(&mut self, label: &str) -> bool {
-        let found = self.ahead(label.len()) == b':' && self.starts_with(label);
-        if found {
-            self.advance(label.len() + 1);
-        }
-        found
+    pub fn at_field_label(&self, label: &str) -> bool {
+        self.ahead(label.len()) == b':' && self.starts_with(label)
     }
 
     /// Whether a label (`name:`, `7:` or `"name":`) is next.
@@ -219,15 +248,18 @@ impl<'t> Cursor<'t> {
         end > self.at && self.byte(end) == b':'
     }
 
-    /// Reads the label that [`Self::at_label`] saw.
-    pub fn label(&mut self) -> Result<Name<'t>> {
+    /// Reads a label if one is next.
+    pub fn label(&mut self) -> Result<Option<Name<'t>>> {
         let (name, end) = match self.peek() {
             b'"' => self.quoted_name(self.at)?,
-            _ if self.run_end(self.at, DIGIT) == self.run_end(self.at, NAME) => self.numbered_name(self.at)?,
+            b'0'..=b'9' if self.byte(self.digits(self.at).1) == b':' => self.numbered_name(self.at)?,
             _ => self.bare_name(self.at),
         };
+        if end == self.at || self.byte(end) != b':' {
+            return Ok(None);
+        }
         self.settle(end + 1);
-        Ok(name)
+        Ok(Some(name))
     }
 
     /// Reads the name whose sigil is next.
@@ -253,6 +285,10 @@ impl<'t> Cursor<'t> {
     /// Reads `!7`, or `! 7`, if it is next.
     #[inline(always)]
     pub fn eat_node_number(&mut self) -> Option<u32> {
+        self.eat_prefixed_number("!").or_else(|| self.eat_unusual_node_number())
+    }
+
+    fn eat_unusual_node_number(&mut self) -> Option<u32> {
         let start = if is(self.ahead(1), TRIVIA) { skip_trivia(self.text, self.at + 1) } else { self.at + 1 };
         let (number, end) = self.digits(start);
         let number = u32::try_from(number).ok().filter(|_| self.peek() == b'!' && end > start)?;
@@ -342,6 +378,13 @@ impl<'t> Cursor<'t> {
     /// The value of the digits at `start`, which saturates, and their end.
     #[inline(always)]
     fn digits(&self, start: usize) -> (u64, usize) {
+        match scan::digits(scan::window(self.text, start)) {
+            Some((value, count)) => (value.into(), start + count),
+            None => self.many_digits(start),
+        }
+    }
+
+    fn many_digits(&self, start: usize) -> (u64, usize) {
         let (mut value, mut at) = (0u64, start);
         while let digit @ 0..=9 = self.byte(at).wrapping_sub(b'0') {
             value = value.wrapping_mul(10).wrapping_add(digit.into());
@@ -353,11 +396,23 @@ impl<'t> Cursor<'t> {
         (value, at)
     }
 
+    /// Moves over a type's name of up to six bytes, if it is plain that the type ends there.
+    #[inline(always)]
+    pub fn eat_plain_type(&mut self, length: usize) -> bool {
+        let [first, second, ..] = (self.window() >> (8 * length)).to_le_bytes();
+        let is_spaced = (first == b' ') & !is(second, TRIVIA) & !matches!(second, b'(' | b'*' | b'a');
+        let ends = is_spaced | (first == b',') | (first == b')');
+        if ends {
+            self.at += length + usize::from(is_spaced);
+        }
+        ends
+    }
+
     /// Reads `i32` and its kin, and gives the width, which saturates.
     #[inline(always)]
     pub fn eat_integer_type(&mut self) -> Option<u64> {
-        let (width, end) = self.digits(self.at + 1);
-        if self.peek() != b'i' || end == self.at + 1 || self.byte(self.run_end(end, NAME)) == b':' {
+        let (width, end) = (self.peek() == b'i').then(|| self.digits(self.at + 1))?;
+        if end == self.at + 1 || is(self.byte(end), LABEL) && self.at_label() {
             return None;
         }
         self.settle(end);
@@ -519,6 +574,9 @@ impl<'t> Cursor<'t> {
     }
 
     fn token_end(&self, at: usize) -> usize {
+        if matches!(self.byte(at), b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}') {
+            return at + 1;
+        }
         let start = at + usize::from(matches!(self.byte(at), b'%' | b'@' | b'$' | b'!' | b'#' | b'^'));
         let end = match self.byte(start) {
             b'"' => memchr::memchr(b'"', &self.text[start + 1..]).map_or(self.text.len(), |length| start + length + 2),
@@ -616,7 +674,7 @@ fn parse_digits(digits: &[u8], radix: u32) -> Option<u64> {
 fn skip_trivia(text: &[u8], mut at: usize) -> usize {
     loop {
         match text.get(at) {
-            Some(b' ' | b'\t' | b'\r' | b'\n' | 0) => at += 1,
+            Some(b' ' | b'\t' | b'\r' | b'\n' | 0) => at += 1 + scan::spaces(scan::window(text, at + 1)),
             Some(b';') => at = memchr::memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |length| at + length),
             Some(b'/') if text.get(at + 1) == Some(&b'*') => match memchr::memmem::find(&text[at + 2..], b"*/") {
                 Some(length) => at += length + 4,

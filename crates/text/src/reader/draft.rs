@@ -6,8 +6,7 @@ use std::ops::Range;
 
 use hashbrown::HashTable;
 use lapidary_ir::{
-    Attachments, BlockId, Body, BundleSpan, Constant, DebugRecord, GlobalId, InstId, NodeId, Operation, ParamId,
-    Position, TrackingHandle, Type, Value, ValueKind,
+    Body, BodyLists, BundleSpan, DebugRecord, GlobalId, InstId, ParamId, TrackingHandle, Type, Value, ValueKind,
 };
 use rustc_hash::FxBuildHasher;
 
@@ -22,14 +21,6 @@ pub(super) struct Definition {
     pub block_numbers: Box<[u32]>,
     /// Where each instruction stands, if that was asked for.
     pub spans: Vec<Span>,
-}
-
-pub(super) struct DraftInst {
-    pub operation: Operation,
-    /// Its operands end here in [`Draft::operands`], and start where those of the one before end.
-    pub operands_end: u32,
-    pub attachments: Attachments,
-    pub location: Option<NodeId>,
 }
 
 /// A parameter, block or result.
@@ -63,12 +54,8 @@ pub(super) struct UseListOrder {
 
 #[derive(Default)]
 pub(super) struct Draft {
-    params: Vec<Type>,
+    pub lists: BodyLists,
     pub is_variadic: bool,
-    pub insts: Vec<DraftInst>,
-    pub operands: Vec<Value>,
-    /// For each block, the count of instructions up to its end.
-    pub block_ends: Vec<u32>,
     pub bundles: Vec<(InstId, Vec<BundleSpan>)>,
     /// Each record, with the instruction that it stands before.
     pub records: Vec<(InstId, DebugRecord)>,
@@ -78,6 +65,7 @@ pub(super) struct Draft {
     pub spans: Vec<Span>,
     /// In rising order of their numbers, which seldom have gaps.
     numbered: Vec<(u32, Local)>,
+    block_numbers: Vec<u32>,
     named: Vec<(Range<usize>, Local)>,
     /// Positions in `named`, with their hashes.
     by_name: HashTable<(u32, u64)>,
@@ -88,15 +76,13 @@ pub(super) struct Draft {
 
 impl Draft {
     pub fn clear(&mut self) {
-        self.params.clear();
-        self.insts.clear();
-        self.operands.clear();
-        self.block_ends.clear();
+        self.lists.clear();
         self.bundles.clear();
         self.records.clear();
         self.argument_list = None;
         self.orders.clear();
         self.numbered.clear();
+        self.block_numbers.clear();
         // Clearing takes time in proportion to the capacity, which one huge function must not leave behind.
         if self.by_name.capacity() > 16 * self.named.len() + 1024 {
             self.by_name = HashTable::new();
@@ -110,7 +96,7 @@ impl Draft {
     /// The id that the next instruction will have.
     #[inline]
     pub fn next_inst(&self) -> InstId {
-        InstId::from_index(self.insts.len())
+        InstId::from_index(self.lists.insts.len())
     }
 
     #[inline(always)]
@@ -167,7 +153,23 @@ impl Parser<'_> {
     #[inline(always)]
     pub(super) fn local(&mut self, ty: Type) -> Result<Value> {
         let start = self.input.offset();
+        let Some(number) = self.input.eat_prefixed_number("%") else {
+            return self.named_local(ty);
+        };
+        match self.cache.draft.numbered.get(number as usize) {
+            Some(&(found, local)) if found == number && local.ty == ty => Ok(local.value),
+            _ => self.find_local(Name::Number(number), ty, start),
+        }
+    }
+
+    #[inline(never)]
+    fn named_local(&mut self, ty: Type) -> Result<Value> {
+        let start = self.input.offset();
         let name = self.input.name()?;
+        self.find_local(name, ty, start)
+    }
+
+    fn find_local(&mut self, name: Name<'_>, ty: Type, start: usize) -> Result<Value> {
         let draft = &mut self.cache.draft;
         let found = match &name {
             Name::Number(number) => draft.find_number(*number),
@@ -200,6 +202,9 @@ impl Parser<'_> {
             Ok(small) if number >= next => draft.numbered.push((small, Local { value, ty })),
             _ => return Err(self.misnumbered(next, start)),
         }
+        if ty == Type::LABEL {
+            draft.block_numbers.push(number as u32);
+        }
         Ok(())
     }
 
@@ -224,20 +229,24 @@ impl Parser<'_> {
     pub(super) fn define_parameter(&mut self, ty: Type) -> Result<()> {
         let start = self.input.offset();
         let name = (self.input.peek() == b'%').then(|| self.input.name()).transpose()?;
-        let params = &mut self.cache.draft.params;
+        let params = &mut self.cache.draft.lists.params;
         params.push(ty);
         let param = ParamId::from_index(params.len() - 1);
         self.define_local(name, start, param.into(), ty)
     }
 
-    /// Finds what each deferred operand stands for.
-    fn resolve_deferred(&mut self, body: &mut Body) -> Result<()> {
+    /// Finds what each deferred operand stands for, and gives the values that the body must track, in order.
+    fn resolve_deferred(&mut self) -> Result<Vec<Value>> {
+        let mut wrapped = Vec::new();
         let mut resolved = std::mem::take(&mut self.cache.draft.resolved);
         resolved.clear();
         let draft = &self.cache.draft;
         for deferred in &draft.deferred {
             resolved.push(match deferred {
-                Deferred::Wrapped(inner) => body.track(resolve(&resolved, *inner)).into(),
+                Deferred::Wrapped(inner) => {
+                    wrapped.push(resolve(&resolved, *inner));
+                    TrackingHandle::from_index(wrapped.len() - 1).into()
+                }
                 Deferred::Forward(key, ty, start) => {
                     let found = match key {
                         Key::Number(number) => draft.find_number(*number),
@@ -252,7 +261,7 @@ impl Parser<'_> {
             });
         }
         self.cache.draft.resolved = resolved;
-        Ok(())
+        Ok(wrapped)
     }
 
     #[cold]
@@ -270,15 +279,16 @@ impl Parser<'_> {
 
     /// Builds the body that the draft describes.
     pub(super) fn finish_draft(&mut self, function: GlobalId) -> Result<Definition> {
-        let draft = &self.cache.draft;
-        let (blocks, insts, operands) = (draft.block_ends.len(), draft.insts.len(), draft.operands.len());
-        let mut body = Box::new(Body::with_capacity(self.cx, function, blocks, insts, operands));
-        let params = draft.params.iter().map(|&ty| body.create_param(ty)).collect();
-        body.set_params(self.cx, params);
-        self.resolve_deferred(&mut body)?;
+        let wrapped = self.resolve_deferred()?;
         let draft = &mut self.cache.draft;
-        draft.build_instructions(&mut body);
-        for (text, local) in &draft.named {
+        draft.lists.operands.iter_mut().for_each(|operand| *operand = resolve(&draft.resolved, *operand));
+        let mut body = Box::new(Body::from_lists(self.cx, function, &draft.lists));
+        for value in wrapped {
+            body.track(value);
+        }
+        body.reserve(draft.named.iter().map(|(text, _)| text.len()).sum(), draft.records.len());
+        // Backwards, so that the tables of names grow only once.
+        for (text, local) in draft.named.iter().rev() {
             body.set_name_unchecked(local.value, &draft.text[text.clone()]);
         }
         for (inst, spans) in &draft.bundles {
@@ -296,39 +306,7 @@ impl Parser<'_> {
                 return Err(Error::invalid(message, order.span.clone()));
             }
         }
-        body.shrink_to_fit();
-        let block_numbers = draft.numbered.iter().filter(|(_, local)| local.ty == Type::LABEL).map(|it| it.0).collect();
+        let block_numbers = draft.block_numbers[..].into();
         Ok(Definition { body, block_numbers, spans: std::mem::take(&mut draft.spans) })
-    }
-}
-
-impl Draft {
-    fn build_instructions(&mut self, body: &mut Body) {
-        // Operands that name a later instruction: that instruction, the user, and which operand it is.
-        let mut early_uses = Vec::new();
-        let (mut index, mut first_operand) = (0, 0);
-        for _ in &self.block_ends {
-            body.append_block();
-        }
-        for (block, &end) in self.block_ends.iter().enumerate() {
-            for draft in &self.insts[index..end as usize] {
-                let inst = InstId::from_index(index);
-                let operands = &mut self.operands[first_operand..draft.operands_end as usize];
-                for (position, operand) in operands.iter_mut().enumerate() {
-                    *operand = resolve(&self.resolved, *operand);
-                    if let Some(later) = operand.as_inst().filter(|&used| used >= inst) {
-                        early_uses.push((later, inst, position));
-                        *operand = Constant::FALSE.into();
-                    }
-                }
-                body.insert(Position::End(BlockId::from_index(block)), draft.operation, operands);
-                body.set_attachments(inst, draft.attachments);
-                body.set_location(inst, draft.location);
-                (index, first_operand) = (index + 1, draft.operands_end as usize);
-            }
-        }
-        for (later, user, position) in early_uses {
-            body.set_operand(user, position, later);
-        }
     }
 }

@@ -6,17 +6,30 @@ use lapidary_ir::{
 };
 
 use super::parser::Parser;
+use super::scan::{WordTable, packed, up_to_space};
 use super::types::is_first_class;
 use crate::error::{Error, Result};
+
+/// Each opcode and the length of its name.
+static OPCODES: WordTable<(Opcode, u8)> = {
+    use Opcode::*;
+    let (common, mut table, mut index) = ([Load, Store, Br, Call, ICmp, Phi], WordTable::EMPTY, 0);
+    while index < common.len() + Opcode::ALL.len() {
+        let opcode = if index < common.len() { common[index] } else { Opcode::ALL[index - common.len()] };
+        table.insert(packed(opcode.name().as_bytes()), (opcode, opcode.name().len() as u8));
+        index += 1;
+    }
+    table
+};
 
 impl Parser<'_> {
     #[inline(always)]
     pub(super) fn push(&mut self, operand: impl Into<Value>) {
-        self.cache.draft.operands.push(operand.into());
+        self.cache.draft.lists.operands.push(operand.into());
     }
 
     /// Reads an operand of type `ty`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self, ty: Type) -> Result<()> {
         let value = self.value(ty)?;
         self.push(value);
@@ -57,13 +70,11 @@ impl Parser<'_> {
     #[inline(always)]
     pub(super) fn instruction(&mut self) -> Result<Operation> {
         use Opcode::*;
-        let word = self.input.word();
-        let Some(opcode) = Opcode::from_name(word) else {
+        let Some(opcode) = self.opcode() else {
             let tail = self.input.eat_word(TailKind::from_name).ok_or_else(|| self.not_an_instruction())?;
             self.input.expect_keyword("call")?;
             return self.call(Call, Some(tail));
         };
-        self.input.advance(word.len());
         match opcode {
             Load => self.load(),
             Store => self.store(),
@@ -76,6 +87,18 @@ impl Parser<'_> {
             ICmp | FCmp => self.compare(opcode),
             _ if opcode.is_terminator() || opcode.is_pad() => self.control(opcode),
             _ => self.computation(opcode),
+        }
+    }
+
+    #[inline(always)]
+    fn opcode(&mut self) -> Option<Opcode> {
+        match OPCODES.get(up_to_space(self.input.window())) {
+            Some((opcode, length @ ..8)) if self.input.ahead(length.into()) == b' ' => {
+                self.input.advance(length.into());
+                Some(opcode)
+            }
+            _ if self.input.eat_keyword("getelementptr") => Some(Opcode::Gep),
+            _ => self.input.eat_word(Opcode::from_name),
         }
     }
 
@@ -258,6 +281,11 @@ impl Parser<'_> {
     /// Reads `, align N` if it is next.
     #[inline(always)]
     fn stated_alignment(&mut self) -> Result<Option<Align>> {
+        let mut ahead = self.input;
+        if let Some(align) = ahead.eat_prefixed_number(", align ").and_then(|bytes| Align::from_bytes(bytes.into())) {
+            self.input = ahead;
+            return Ok(Some(align));
+        }
         if !self.more_follows() {
             return Ok(None);
         }
@@ -400,10 +428,10 @@ impl Parser<'_> {
             }
             Opcode::CatchSwitch => {
                 self.pad_operand("within")?;
-                let handlers = self.cache.draft.operands.len();
+                let handlers = self.cache.draft.lists.operands.len();
                 self.list(b'[', b']', Self::destination)?;
                 let has_unwind = self.unwind_destination()?;
-                self.cache.draft.operands[handlers..].rotate_right(has_unwind.into());
+                self.cache.draft.lists.operands[handlers..].rotate_right(has_unwind.into());
                 operation.detail = Detail::CatchSwitch { has_unwind };
             }
             Opcode::CatchPad | Opcode::CleanupPad => {

@@ -2,15 +2,49 @@
 
 use lapidary_ir::debug_info::{Field, FieldClass, Vocabulary, dwarf, flags};
 use lapidary_ir::{
-    Attachment, AttachmentKind, Attachments, Metadata, NamedMetadata, Node, NodeId, NodeKind, Type, upgrade,
+    Attachment, AttachmentKind, Attachments, Constant, Metadata, NamedMetadata, Node, NodeId, NodeKind, Type, upgrade,
 };
 
 use super::parser::Parser;
+use super::scan::packed;
 use crate::error::{Error, Result};
 
 const fn index_of(kind: NodeKind, name: &str) -> usize {
     kind.field_index(name).expect("the table has this field")
 }
+
+const MOST_FIELDS: usize = 25;
+
+/// For each field of each kind, the window at `name:` and the mask of the bytes that count.
+static LABELS: [[(u64, u64); MOST_FIELDS]; NodeKind::ALL.len()] = {
+    let (mut labels, mut slot) = ([[(0, 0); MOST_FIELDS]; NodeKind::ALL.len()], 0);
+    while slot < labels.len() * MOST_FIELDS {
+        let (kind, index) = (slot / MOST_FIELDS, slot % MOST_FIELDS);
+        let fields = NodeKind::ALL[kind].fields();
+        assert!(fields.len() <= MOST_FIELDS);
+        if index < fields.len() {
+            let name = fields[index].name.as_bytes();
+            labels[kind][index] = match name.len() {
+                length @ ..8 => (packed(name) | (b':' as u64) << (8 * length), u64::MAX >> (56 - 8 * length)),
+                _ => (packed(name), u64::MAX),
+            };
+        }
+        slot += 1;
+    }
+    labels
+};
+
+/// For each kind, one bit for each field that is required.
+static REQUIRED: [u64; NodeKind::ALL.len()] = {
+    let (mut required, mut slot) = ([0; NodeKind::ALL.len()], 0);
+    while slot < required.len() * MOST_FIELDS {
+        let (kind, index) = (slot / MOST_FIELDS, slot % MOST_FIELDS);
+        let fields = NodeKind::ALL[kind].fields();
+        required[kind] |= ((index < fields.len() && fields[index].required) as u64) << index;
+        slot += 1;
+    }
+    required
+};
 
 /// What the fields of one debug-info node have said so far, beyond their values.
 struct Progress {
@@ -30,10 +64,31 @@ impl Parser<'_> {
         }
         self.input.expect(b'=')?;
         let distinct = self.input.eat_keyword("distinct");
-        let mut node = self.node_content(distinct)?;
+        let mut node = match self.printed_location() {
+            Some(location) => location.distinct(distinct),
+            None => self.node_content(distinct)?,
+        };
         // A node that holds itself cannot be compared by content.
         node.distinct |= node.fields().contains(&Some(id.into()));
         Ok(node)
+    }
+
+    /// Reads a `!DILocation` that is written as LLVM prints the usual ones, which are half of all nodes.
+    #[inline(always)]
+    fn printed_location(&mut self) -> Option<Node> {
+        let mut ahead = self.input;
+        let number = |number: u32| Constant::small_int(64, number.into()).filter(|_| number != 0).map(Metadata::from);
+        let line = ahead.eat_prefixed_number("!DILocation(line: ")?;
+        let column = ahead.eat_prefixed_number(", column: ").unwrap_or(0);
+        let scope = self.names.nodes.get(ahead.eat_prefixed_number(", scope: !")?)?;
+        let inlined_at = match ahead.eat_prefixed_number(", inlinedAt: !") {
+            Some(number) => Some(self.names.nodes.get(number)?.into()),
+            None => None,
+        };
+        (ahead.eat(b')') && column <= u16::MAX.into()).then(|| {
+            self.input = ahead;
+            Node::new(NodeKind::Location, &[number(line), number(column), Some(scope.into()), inlined_at])
+        })
     }
 
     /// Reads `!name = !{!0, !1}`.
@@ -113,8 +168,16 @@ impl Parser<'_> {
 
     fn inline_node(&mut self) -> Result<NodeId> {
         let start = self.input.offset();
+        if let Some(empty) = self.cache.empty_expression.filter(|_| self.input.eat_bytes("!DIExpression()")) {
+            return Ok(empty);
+        }
         let node = self.nested(|parser| parser.node_content(false))?;
-        Ok(self.add_inline_node(node, start))
+        let is_empty_expression = node.kind == NodeKind::Expression && node.fields().is_empty();
+        let id = self.add_inline_node(node, start);
+        if is_empty_expression {
+            self.cache.empty_expression = Some(id);
+        }
+        Ok(id)
     }
 
     fn add_inline_node(&mut self, node: Node, start: usize) -> NodeId {
@@ -184,7 +247,8 @@ impl Parser<'_> {
         let node = Node::new(kind, &self.cache.fields[first..]);
         self.cache.fields.truncate(first);
         // Types with an identifier are merged by that instead, as `opt` does.
-        let identified = kind == NodeKind::CompositeType && node.get("identifier").is_some();
+        let identified = kind == NodeKind::CompositeType
+            && node.field(const { index_of(NodeKind::CompositeType, "identifier") }).is_some();
         Ok(node.distinct(distinct || identified))
     }
 
@@ -231,8 +295,17 @@ impl Parser<'_> {
         self.list(b'(', b')', |parser| {
             let label = parser.input.offset();
             // Printed fields come in the table's order, so the search seldom goes far.
-            let mut candidates = (next..fields.len()).chain(0..next);
-            let Some(index) = candidates.find(|&index| parser.input.eat_field_label(fields[index].name)) else {
+            let window = parser.input.window();
+            let mut is_next = |&index: &usize| {
+                let (label, mask) = LABELS[kind as usize][index];
+                let name = fields[index].name;
+                let found = window & mask == label && (mask != u64::MAX || parser.input.at_field_label(name));
+                if found {
+                    parser.input.advance(name.len() + 1);
+                }
+                found
+            };
+            let Some(index) = (next..fields.len()).find(&mut is_next).or_else(|| (0..next).find(is_next)) else {
                 return parser.legacy_field(kind, &mut progress);
             };
             if progress.seen >> index & 1 == 1 {
@@ -246,8 +319,7 @@ impl Parser<'_> {
             parser.cache.fields[first + index] = value;
             Ok(())
         })?;
-        let is_missing = |&(index, field): &(usize, &Field)| field.required && progress.seen >> index & 1 == 0;
-        if let Some((_, field)) = fields.iter().enumerate().find(is_missing) {
+        if let Some(field) = fields.get((REQUIRED[kind as usize] & !progress.seen).trailing_zeros() as usize) {
             return Err(self.input.invalid_from(start, format!("`!{}` needs the field `{}`", kind.name(), field.name)));
         }
         match self.complete_fields(kind, distinct, first, &progress) {

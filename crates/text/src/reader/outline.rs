@@ -8,6 +8,7 @@
 use lapidary_ir::parallel;
 
 use super::cursor::{Cursor, Name, unclosed_string};
+use super::scan;
 use super::source::Source;
 use crate::error::{Result, Span};
 
@@ -58,6 +59,11 @@ pub(super) struct Outline {
     pub nodes: Vec<u32>,
 }
 
+#[inline(always)]
+fn may_start_definition(first: u8) -> bool {
+    matches!(first, b'@' | b'%' | b'$' | b'!' | b'^' | b'a' | b'd' | b'm' | b's'..=b'u')
+}
+
 impl Outline {
     pub fn by_lines(source: Source<'_>, start: usize) -> Result<Self> {
         let blocks: Vec<usize> = (start..source.len()).step_by(BLOCK_BYTES).collect();
@@ -75,20 +81,18 @@ impl Outline {
         const OVERLAP: usize = 1 << 14;
         let from = start.saturating_sub(1);
         let text = source.read(from..source.len().min(start + BLOCK_BYTES + OVERLAP), buffer)?;
-        let newlines = &text[..text.len().min(start + BLOCK_BYTES - 1 - from)];
         let mut outline = Self::default();
-        let mut note_line = |at: usize| {
-            let line = &text[at..];
-            if let [b'!', b'0'..=b'9', ..] | [b'@' | b'%' | b'$' | b'!' | b'^' | b'a' | b'd' | b'm' | b's'..=b'u', ..] =
-                line
-            {
-                outline.note(Cursor::new(line, from + at), true);
+        let mut note_line = |at: usize| match text[at..] {
+            [b'!', b'0'..=b'9', ..] => _ = outline.note_node(Cursor::new(&text[at..], from + at)),
+            [first, ..] if may_start_definition(first) => {
+                outline.note(Cursor::new(&text[at..], from + at), true);
             }
+            _ => {}
         };
         if start < BLOCK_BYTES {
             note_line(start - from);
         }
-        memchr::memchr_iter(b'\n', newlines).for_each(|newline| note_line(newline + 1));
+        scan::unindented_lines(&text[..text.len().min(start + BLOCK_BYTES - from)], note_line);
         Ok(outline)
     }
 
@@ -99,7 +103,7 @@ impl Outline {
         // A missing quote pairs all later ones wrongly. The first string that spans lines is the likely place.
         let mut long_string = None;
         while !input.at_end() && !input.starts_with("/*") {
-            if outline.note(input, depth == 0) {
+            if may_start_definition(input.peek()) && outline.note(input, depth == 0) {
                 depth = 0;
             }
             let at = input.offset();
@@ -126,12 +130,7 @@ impl Outline {
     fn note(&mut self, mut input: Cursor<'_>, outside_braces: bool) -> bool {
         let (start, first) = (input.offset(), input.peek());
         let section = match first {
-            b'!' if input.ahead(1).is_ascii_digit() || !input.at_metadata_name() => {
-                let Some(number) = input.eat_node_number().filter(|_| input.peek() == b'=') else { return false };
-                self.extend(Section::Nodes, start, self.nodes.len());
-                self.nodes.push(number);
-                return true;
-            }
+            b'!' if !input.at_metadata_name() => return self.note_node(input),
             b'@' => {
                 let span = input.token_span(start);
                 let Some(name) = input.eat_name().filter(|_| input.peek() == b'=') else { return false };
@@ -169,6 +168,15 @@ impl Outline {
             _ => return false,
         };
         self.extend(section, start, 0);
+        true
+    }
+
+    #[inline(always)]
+    fn note_node(&mut self, mut input: Cursor<'_>) -> bool {
+        let start = input.offset();
+        let Some(number) = input.eat_node_number().filter(|_| input.peek() == b'=') else { return false };
+        self.extend(Section::Nodes, start, self.nodes.len());
+        self.nodes.push(number);
         true
     }
 

@@ -34,6 +34,7 @@ pub(super) struct Cache {
     pub attribute_sets: Memo<AttrSet>,
     pub attribute_lists: Memo<AttrList>,
     pub nodes: Memo<NodeId>,
+    pub empty_expression: Option<NodeId>,
     pub attachment_kinds: Memo<AttachmentKind>,
     pub attachments: Memo<Attachments>,
 }

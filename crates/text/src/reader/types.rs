@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::cursor::Name;
 use super::parser::Parser;
+use super::scan::{WordTable, packed};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -27,6 +28,30 @@ const TYPE_WORDS: [&str; 13] = [
     "x86_amx",
 ];
 
+/// The commonest types by their first three bytes, each with its name (in the top of a window) and the name's length.
+static COMMON_TYPES: WordTable<(u64, u8, Type)> = {
+    let types: [(&[u8], u8, Type); 11] = [
+        (b"ptr", 3, Type::PTR),
+        (b"i64", 3, Type::I64),
+        (b"i32", 3, Type::I32),
+        (b"label", 5, Type::LABEL),
+        (b"i8 ", 2, Type::I8),
+        (b"i8,", 2, Type::I8),
+        (b"i1 ", 2, Type::I1),
+        (b"i1,", 2, Type::I1),
+        (b"i16", 3, Type::I16),
+        (b"double", 6, Type::DOUBLE),
+        (b"float", 5, Type::FLOAT),
+    ];
+    let (mut table, mut index) = (WordTable::EMPTY, 0);
+    while index < types.len() {
+        let (name, length, ty) = types[index];
+        table.insert(packed(name) & 0xff_ffff, (packed(name) << (64 - 8 * length), length, ty));
+        index += 1;
+    }
+    table
+};
+
 /// Whether `ty` can be a field of a struct.
 fn is_field_type(ty: Type) -> bool {
     !(ty.is_function() || [Type::VOID, Type::LABEL, Type::METADATA, Type::TOKEN].contains(&ty))
@@ -41,16 +66,36 @@ impl<'p> Parser<'p> {
     /// Reads any type but `void`.
     #[inline(always)]
     pub(super) fn ty(&mut self) -> Result<Type> {
+        self.common_type().map_or_else(|| self.any_type_but_void(), Ok)
+    }
+
+    #[inline(never)]
+    fn any_type_but_void(&mut self) -> Result<Type> {
         let start = self.input.offset();
-        let ty = self.type_or_void()?;
+        let ty = self.any_type()?;
         if ty.is_void() {
             return Err(self.input.invalid_from(start, "only the result of a function can be `void`"));
         }
         Ok(ty)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn type_or_void(&mut self) -> Result<Type> {
+        if self.input.starts_with("void @") {
+            self.input.advance(4);
+            return Ok(Type::VOID);
+        }
+        self.common_type().map_or_else(|| self.any_type(), Ok)
+    }
+
+    #[inline(always)]
+    fn common_type(&mut self) -> Option<Type> {
+        let window = self.input.window();
+        let (name, length, ty) = COMMON_TYPES.get(window & 0xff_ffff)?;
+        (window << (64 - 8 * length) == name && self.input.eat_plain_type(length.into())).then_some(ty)
+    }
+
+    fn any_type(&mut self) -> Result<Type> {
         let start = self.input.offset();
         let ty = if self.input.eat_keyword("ptr") {
             if self.input.peek() == b'a' || self.input.peek() == b'*' { self.pointer_type_rest()? } else { Type::PTR }

@@ -12,6 +12,8 @@ const CHUNK: usize = 1 << 13;
 /// as they do in IR that LLVM printed.
 pub(super) fn merge_equal_nodes(cx: &mut Context) -> Vec<NodeId> {
     let count = cx.node_count();
+    let unique_count = cx.nodes_mut().iter().filter(|node| !node.distinct).count();
+    cx.reserve_unique_nodes(unique_count);
     let findings = parallel::map((0..count).step_by(CHUNK), |first| {
         let (mut has_duplicate, mut identified) = (false, Vec::new());
         for id in (first..count.min(first + CHUNK)).map(NodeId::from_index) {

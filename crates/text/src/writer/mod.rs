@@ -1,7 +1,7 @@
 //! The writer: prints a module as `opt -S` does.
 //!
-//! The output is cut into jobs of similar size. A round of them is printed in parallel and then written out, so only
-//! a few megabytes of text exist at a time.
+//! The output is cut into jobs of similar size. A round of them is printed in parallel while the one before is
+//! written out, so only a few megabytes of text exist at a time.
 
 mod functions;
 mod globals;
@@ -91,19 +91,24 @@ pub fn write(module: &Module, mut out: impl io::Write) -> io::Result<()> {
 
 fn write_to(module: &Module, out: &mut dyn io::Write) -> io::Result<()> {
     let (numbering, globals) = (Numbering::of_module(module), globals_by_kind(&module.cx));
-    let mut buffers = vec![Vec::new(); parallel::threads() * JOBS_PER_THREAD];
-    for round in plan(module, &globals, &numbering).chunks(buffers.len()) {
+    let jobs = plan(module, &globals, &numbering);
+    let print = |round: &[Job<'_>], buffers: &mut [Vec<u8>]| {
         let new_printer = || Printer::new(&module.cx, &numbering);
-        parallel::map_with(round.iter().zip(&mut buffers).collect(), new_printer, |printer, (job, buffer)| {
+        parallel::map_with(round.iter().zip(buffers).collect(), new_printer, |printer, (job, buffer)| {
             std::mem::swap(&mut printer.out, buffer);
             job.print(printer, module, &numbering);
             std::mem::swap(&mut printer.out, buffer);
         });
-        for buffer in &mut buffers {
-            out.write_all(buffer)?;
-            buffer.clear();
-        }
+    };
+    let mut drain = |buffers: &mut [Vec<u8>]| {
+        buffers.iter_mut().try_for_each(|buffer| out.write_all(buffer).map(|()| buffer.clear()))
+    };
+    let [mut printing, mut printed] = [(); 2].map(|()| vec![Vec::new(); parallel::threads() * JOBS_PER_THREAD]);
+    for round in jobs.chunks(printing.len()) {
+        parallel::alongside(|| print(round, &mut printing), || drain(&mut printed))?;
+        std::mem::swap(&mut printing, &mut printed);
     }
+    drain(&mut printed)?;
     out.flush()
 }
 

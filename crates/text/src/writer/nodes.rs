@@ -10,6 +10,20 @@ pub(super) fn definition(printer: &mut Printer, id: NodeId) {
     printer.node(id).text(" = ").text_if(node.distinct, "distinct ").text("!");
     if node.kind == NodeKind::Tuple {
         list(printer, node.fields());
+    } else if let (NodeKind::Location, &[line, column, Some(scope), ref inlined_at @ ..]) = (node.kind, node.fields())
+        && inlined_at.len() < 2
+    {
+        // Half of all nodes are these, so they do not go through the table.
+        let cx = printer.cx();
+        printer.text("DILocation(line: ").number(cx.as_number(line).unwrap_or(0));
+        if let Some(column) = cx.as_number(column) {
+            printer.text(", column: ").number(column);
+        }
+        printer.text(", scope: ").metadata(scope);
+        if let &[Some(inlined_at)] = inlined_at {
+            printer.text(", inlinedAt: ").metadata(inlined_at);
+        }
+        printer.text(")");
     } else {
         fields(printer.text(node.kind.name()), node);
     }
@@ -42,6 +56,7 @@ fn fields(printer: &mut Printer, node: &Node) {
         let value = node.field(index);
         let is_shown = match field.shown {
             _ if value.is_some() => true,
+            Shown::Always => true,
             Shown::UnlessDefault => field.class == FieldClass::Rest && index < node.fields().len(),
             _ => node.kind.shows_default(index, |other| number(cx, &table[other], node.field(other))),
         };
