@@ -61,7 +61,8 @@ impl Known {
             Atom::UDiv(a, b) | Atom::Extreme(_, a, b) => 2 + self.cost(exprs, a) + self.cost(exprs, b),
         };
         let of_term = |&term: &Term| {
-            exprs.factors(term).map(|atom| 1 + of_atom(atom)).sum::<u32>() + u32::from(term.coefficient.unsigned_abs() != 1)
+            exprs.factors(term).map(|atom| 1 + of_atom(atom)).sum::<u32>()
+                + u32::from(term.coefficient.unsigned_abs() != 1)
         };
         let terms: u32 = exprs.terms(expr).iter().filter(|term| !prefix.contains(term)).map(of_term).sum();
         (terms + u32::from(expr.base().is_some()) + u32::from(expr.constant() != 0)).saturating_sub(1)
@@ -84,7 +85,13 @@ pub struct Expander<'a> {
 }
 
 impl<'a> Expander<'a> {
-    pub(crate) fn new(cx: &'a Context, loops: &'a Loops, dominators: &'a DominatorTree, exprs: Exprs, known: Known) -> Self {
+    pub(crate) fn new(
+        cx: &'a Context,
+        loops: &'a Loops,
+        dominators: &'a DominatorTree,
+        exprs: Exprs,
+        known: Known,
+    ) -> Self {
         Self { exprs, cx, loops, dominators, known, emitted: FxHashMap::default(), frozen: FxHashMap::default() }
     }
 
@@ -131,7 +138,8 @@ impl<'a> Expander<'a> {
 
     /// Whether `atom` keeps code from moving out of the loop.
     fn pins(&self, body: &Body, id: LoopId, atom: Atom) -> bool {
-        self.loops.varies(body, id, atom) || matches!(atom, Atom::UDiv(_, divisor) if matches!(divisor.as_constant(), None | Some(0)))
+        self.loops.varies(body, id, atom)
+            || matches!(atom, Atom::UDiv(_, divisor) if matches!(divisor.as_constant(), None | Some(0)))
     }
 
     fn value(&mut self, body: &mut Body, expr: Expr, before: InstId) -> Value {
@@ -143,7 +151,8 @@ impl<'a> Expander<'a> {
             _ => {}
         }
         self.reuse(body, expr, before).unwrap_or_else(|| {
-            let before = self.hoisted(body, before, |id| !self.exprs.any_atom(expr, &mut |atom| self.pins(body, id, atom)));
+            let before =
+                self.hoisted(body, before, |id| !self.exprs.any_atom(expr, &mut |atom| self.pins(body, id, atom)));
             let value = self.compute(body, expr, before);
             self.emitted.entry(expr).or_default().push(value);
             value
@@ -152,12 +161,14 @@ impl<'a> Expander<'a> {
 
     /// A value that is already there. If need be, it loses the flags that could make it poison where `expr` is not.
     fn reuse(&self, body: &mut Body, expr: Expr, before: InstId) -> Option<Value> {
-        let is_available = |value: &Value| !body.is_erased(*value) && self.dominators.value_dominates(body, *value, before);
+        let is_available =
+            |value: &Value| !body.is_erased(*value) && self.dominators.value_dominates(body, *value, before);
         if let Some(value) = self.emitted.get(&expr).and_then(|values| values.iter().copied().find(is_available)) {
             return Some(value);
         }
         let equal = self.known.values.get(&expr.symbolic())?.iter().filter(|it| it.1 == expr).map(|it| it.0);
-        let (value, steps) = equal.filter(is_available).find_map(|value| Some((value, self.steps_behind(body, value, expr)?)))?;
+        let (value, steps) =
+            equal.filter(is_available).find_map(|value| Some((value, self.steps_behind(body, value, expr)?)))?;
         for inst in steps {
             body.operation_mut(inst).flags.remove(Flags::POISON);
         }
@@ -189,7 +200,11 @@ impl<'a> Expander<'a> {
             return phi;
         }
         let similar = self.known.values.get(&expr.symbolic()).into_iter().flatten().map(|it| it.1);
-        for part in similar.filter(|&part| !self.exprs.terms(part).is_empty()).chain(self.known.prefixes(&self.exprs, expr)).collect::<Vec<_>>() {
+        for part in similar
+            .filter(|&part| !self.exprs.terms(part).is_empty())
+            .chain(self.known.prefixes(&self.exprs, expr))
+            .collect::<Vec<_>>()
+        {
             if let Some(value) = self.reuse(body, part, before) {
                 let rest = self.exprs.difference(expr, part);
                 return self.add(body, value, rest, before);
@@ -232,8 +247,10 @@ impl<'a> Expander<'a> {
             let amount = self.value(body, amount, before);
             self.builder(body, before).gep(Flags::empty(), Type::I8, value, &[amount]).into()
         } else {
-            let is_negated = !terms.is_empty() && terms.iter().all(|term| term.coefficient < 0 && term.coefficient > i64::from(i32::MIN));
-            let (opcode, amount) = if is_negated { (Opcode::Sub, self.exprs.scale(amount, -1)) } else { (Opcode::Add, amount) };
+            let is_negated = !terms.is_empty()
+                && terms.iter().all(|term| term.coefficient < 0 && term.coefficient > i64::from(i32::MIN));
+            let (opcode, amount) =
+                if is_negated { (Opcode::Sub, self.exprs.scale(amount, -1)) } else { (Opcode::Add, amount) };
             let amount = self.value(body, amount, before);
             self.builder(body, before).binary(opcode, Flags::empty(), value, amount).into()
         }
@@ -273,7 +290,8 @@ impl<'a> Expander<'a> {
             }
             Atom::Extend(operand, signed) => (self.value(body, operand, before), signed),
             Atom::UDiv(a, b) => {
-                let shift = b.as_unsigned().filter(|it| it.is_power_of_two()).map(|it| Expr::int(b.width(), it.ilog2().into()));
+                let shift =
+                    b.as_unsigned().filter(|it| it.is_power_of_two()).map(|it| Expr::int(b.width(), it.ilog2().into()));
                 let (a, b) = operands(a, shift.unwrap_or(b));
                 let opcode = if shift.is_some() { Opcode::LShr } else { Opcode::UDiv };
                 (self.builder(body, before).binary(opcode, Flags::empty(), a, b).into(), false)
@@ -319,7 +337,9 @@ pub fn scale(build: &mut Builder<'_>, value: Value, factor: i64) -> Value {
     match factor {
         1 => value,
         -1 => build.binary(Opcode::Sub, Flags::empty(), cx.int(ty, 0), value).into(),
-        2.. if factor.count_ones() == 1 => build.binary(Opcode::Shl, Flags::empty(), value, cx.int(ty, factor.ilog2().into())).into(),
+        2.. if factor.count_ones() == 1 => {
+            build.binary(Opcode::Shl, Flags::empty(), value, cx.int(ty, factor.ilog2().into())).into()
+        }
         _ => build.binary(Opcode::Mul, Flags::empty(), value, cx.int(ty, factor)).into(),
     }
 }

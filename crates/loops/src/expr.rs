@@ -346,7 +346,12 @@ impl Exprs {
     }
 
     /// The offset of `expr` at `width` bits, with each atom replaced by what `map` gives and coefficients read as signed.
-    pub(crate) fn rebuild(&mut self, expr: Expr, width: u32, map: &mut dyn FnMut(&mut Self, Atom) -> Expr) -> Option<Expr> {
+    pub(crate) fn rebuild(
+        &mut self,
+        expr: Expr,
+        width: u32,
+        map: &mut dyn FnMut(&mut Self, Atom) -> Expr,
+    ) -> Option<Expr> {
         let mut sum = Expr::int(width, expr.constant);
         for term in Terms::from_slice(self.terms(expr)) {
             let mut product = Expr::int(width, term.coefficient);

@@ -65,7 +65,10 @@ impl Loops {
     }
 
     /// Asks for dominators only if there is a cycle.
-    fn with_dominators<D: std::ops::Deref<Target = DominatorTree>>(body: &Body, dominators: impl FnOnce() -> D) -> Self {
+    fn with_dominators<D: std::ops::Deref<Target = DominatorTree>>(
+        body: &Body,
+        dominators: impl FnOnce() -> D,
+    ) -> Self {
         let order = body.reverse_postorder();
         let mut loops = Self { rank: IdMap::filled(body.block_capacity(), 0), ..Self::default() };
         for (&block, rank) in order.iter().zip(1..) {
@@ -240,7 +243,9 @@ impl Loops {
     /// The deepest block that every full iteration runs through: the latch, if there is only one.
     pub fn common_latch(&self, body: &Body, dominators: &DominatorTree, id: LoopId) -> BlockId {
         let header = self.header(id);
-        self.latches(body, id).reduce(|a, b| dominators.nearest_common_dominator(a, b).unwrap_or(header)).unwrap_or(header)
+        self.latches(body, id)
+            .reduce(|a, b| dominators.nearest_common_dominator(a, b).unwrap_or(header))
+            .unwrap_or(header)
     }
 
     /// The only block that enters the loop, if it goes nowhere else.

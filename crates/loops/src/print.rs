@@ -177,7 +177,12 @@ impl Listing<'_> {
                 return;
             }
             Atom::Iteration(id, order) => {
-                self.out.text("{").text("0,+,".repeat(order as usize)).text("1}<").value(self.loops.header(id)).text(">");
+                self.out
+                    .text("{")
+                    .text("0,+,".repeat(order as usize))
+                    .text("1}<")
+                    .value(self.loops.header(id))
+                    .text(">");
                 return;
             }
             Atom::Extend(operand, signed) => (if signed { "sext" } else { "zext" }, vec![operand]),

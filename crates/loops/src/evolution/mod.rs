@@ -66,8 +66,10 @@ impl<'a> ScalarEvolution<'a> {
     /// The width of the expressions for values of `ty`, if they have any.
     pub fn width_of(&self, ty: Type) -> Option<u32> {
         let layout = self.cx.data_layout();
-        let is_plain = |&space: &u32| !layout.is_non_integral(space) && layout.index_bits(space) == layout.pointer_bits(space);
-        let width = ty.int_width().or_else(|| ty.address_space().filter(is_plain).map(|space| layout.index_bits(space)));
+        let is_plain =
+            |&space: &u32| !layout.is_non_integral(space) && layout.index_bits(space) == layout.pointer_bits(space);
+        let width =
+            ty.int_width().or_else(|| ty.address_space().filter(is_plain).map(|space| layout.index_bits(space)));
         width.filter(|&width| width <= Expr::MAX_WIDTH)
     }
 

@@ -23,7 +23,8 @@ type Interval = (i128, i128);
 
 fn interval(range: &ConstantRange, signed: bool) -> Interval {
     let read = |bound: ApInt| if signed { bound.to_i128().unwrap_or(0) } else { bound.low_u64().into() };
-    let (low, high) = if signed { (range.signed_min(), range.signed_max()) } else { (range.unsigned_min(), range.unsigned_max()) };
+    let (low, high) =
+        if signed { (range.signed_min(), range.signed_max()) } else { (range.unsigned_min(), range.unsigned_max()) };
     let (low, high) = (read(low), read(high));
     (low.min(high), low.max(high))
 }
@@ -99,7 +100,9 @@ impl ScalarEvolution<'_> {
             None => self.lift(expr, false, scope).map(|lifted| lifted.interval),
         };
         match bounds.filter(|&(low, high)| high.checked_sub(low).is_some_and(|span| span < (1 << width) - 1)) {
-            Some((low, high)) => ConstantRange::new(ApInt::from_i128(width, low), ApInt::from_i128(width, high).add_i64(1)),
+            Some((low, high)) => {
+                ConstantRange::new(ApInt::from_i128(width, low), ApInt::from_i128(width, high).add_i64(1))
+            }
             None => ConstantRange::full(width),
         }
     }
@@ -115,7 +118,8 @@ impl ScalarEvolution<'_> {
 
     /// Evaluates `expr` without wrapping. Each atom is read as whichever of signed and unsigned bounds it better.
     fn lift(&mut self, expr: Expr, prefer_signed: bool, scope: Option<LoopId>) -> Option<Lifted> {
-        let mut lifted = Lifted { interval: (expr.constant().into(), expr.constant().into()), readings: SmallVec::new() };
+        let mut lifted =
+            Lifted { interval: (expr.constant().into(), expr.constant().into()), readings: SmallVec::new() };
         for term in SmallVec::<[Term; 4]>::from_slice(self.exprs.terms(expr)) {
             let mut product = (term.coefficient.into(), term.coefficient.into());
             for atom in self.exprs.factors(term).collect::<SmallVec<[Atom; 2]>>() {
@@ -152,7 +156,13 @@ impl ScalarEvolution<'_> {
     }
 
     /// The extension of `expr` term by term, if bounds show that it wraps the same number of times for all inputs.
-    pub(super) fn distribute_extension(&mut self, expr: Expr, signed: bool, width: u32, scope: Option<LoopId>) -> Option<Expr> {
+    pub(super) fn distribute_extension(
+        &mut self,
+        expr: Expr,
+        signed: bool,
+        width: u32,
+        scope: Option<LoopId>,
+    ) -> Option<Expr> {
         let Lifted { interval: (low, high), readings } = self.lift(expr, signed, scope)?;
         let bias = if signed { 1 << (expr.width() - 1) } else { 0 };
         let turns = low.checked_add(bias)? >> expr.width();
@@ -173,7 +183,8 @@ impl ScalarEvolution<'_> {
             Atom::Extend(operand, _) => self.trailing_zeros(operand),
             _ => 0,
         };
-        let of_term = |&term: &Term| term.coefficient.trailing_zeros() + self.exprs.factors(term).map(of_atom).sum::<u32>();
+        let of_term =
+            |&term: &Term| term.coefficient.trailing_zeros() + self.exprs.factors(term).map(of_atom).sum::<u32>();
         let of_rest = if expr.base().is_some() { 0 } else { expr.constant().trailing_zeros().min(expr.width()) };
         self.exprs.terms(expr).iter().map(of_term).fold(of_rest, u32::min)
     }

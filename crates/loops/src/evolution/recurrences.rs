@@ -107,7 +107,10 @@ impl ScalarEvolution<'_> {
         let block = self.body.block_of(phi);
         let is_forward = |from| self.loops.rank(from).is_some() && self.loops.rank(from) < self.loops.rank(block);
         let is_plain = |(value, from)| is_forward(from) && !self.has_left_its_loop(value, block);
-        if !self.trusts_flags(block) || self.body.operands(phi).len() > 2 * MAX_MERGED || !self.body.incoming(phi).all(is_plain) {
+        if !self.trusts_flags(block)
+            || self.body.operands(phi).len() > 2 * MAX_MERGED
+            || !self.body.incoming(phi).all(is_plain)
+        {
             return None;
         }
         let mut exprs = self.body.incoming(phi).map(|(value, _)| self.get(value));
@@ -124,7 +127,8 @@ impl ScalarEvolution<'_> {
         self.body.defined_by(next, Opcode::Phi).filter(|&leader| self.body.block_of(leader) == header)?;
         let leader = self.get(next)?;
         let Affine { start, step } = self.affine(leader, id)?;
-        (self.exprs.add_scaled(start, step, -1) == self.get_in(entry, header)?).then(|| self.exprs.add_scaled(leader, step, -1))
+        (self.exprs.add_scaled(start, step, -1) == self.get_in(entry, header)?)
+            .then(|| self.exprs.add_scaled(leader, step, -1))
     }
 
     /// How far `value` is ahead of `phi`, if it is computed from it by sums alone.
@@ -142,7 +146,8 @@ impl ScalarEvolution<'_> {
             Opcode::Phi if self.body.block_of(inst) != self.body.block_of(phi) => {
                 let mut ways = self.body.incoming(inst).map(|(value, _)| self.advance(phi, value, id, searched));
                 let first = ways.next()??;
-                return ways.try_fold(first, |all, way| way.filter(|way| way.0 == all.0).map(|way| (all.0, all.1.and(way.1))));
+                return ways
+                    .try_fold(first, |all, way| way.filter(|way| way.0 == all.0).map(|way| (all.0, all.1.and(way.1))));
             }
             _ => return None,
         };
@@ -162,7 +167,8 @@ impl ScalarEvolution<'_> {
     /// What the flags of `inst` say about adding `delta`.
     fn wrap_of_sum(&mut self, inst: InstId, delta: Expr, id: LoopId) -> Wrap {
         let flags = self.body[inst].flags;
-        let (nsw, nuw) = (flags.intersects(Flags::NSW | Flags::DISJOINT), flags.intersects(Flags::NUW | Flags::DISJOINT));
+        let (nsw, nuw) =
+            (flags.intersects(Flags::NSW | Flags::DISJOINT), flags.intersects(Flags::NUW | Flags::DISJOINT));
         if !self.is_invariant(delta, id) {
             return Wrap::default();
         }
@@ -172,7 +178,10 @@ impl ScalarEvolution<'_> {
             return Wrap { no_signed: nsw && is_plain, no_unsigned: nuw && is_plain };
         }
         // Several offsets of a `getelementptr` add up without signed overflow only under `nusw`.
-        Wrap { no_signed: nsw, no_unsigned: flags.contains(Flags::NUSW) || nuw && self.is_non_negative(delta, Some(id)) }
+        Wrap {
+            no_signed: nsw,
+            no_unsigned: flags.contains(Flags::NUSW) || nuw && self.is_non_negative(delta, Some(id)),
+        }
     }
 
     /// What flags promise about `value`, which is affine in its loop.
@@ -180,7 +189,9 @@ impl ScalarEvolution<'_> {
         let mut wrap = Wrap::NEVER;
         let Some(id) = self.loops.loop_of_value(self.body, value) else { return Wrap::default() };
         for _ in 0..MAX_MERGED {
-            let Some(inst) = value.as_inst().filter(|_| self.loops.loop_of_value(self.body, value) == Some(id)) else { break };
+            let Some(inst) = value.as_inst().filter(|_| self.loops.loop_of_value(self.body, value) == Some(id)) else {
+                break;
+            };
             self.get(value);
             if let Some(&of_phi) = self.wraps.get(&value) {
                 return wrap.and(of_phi);

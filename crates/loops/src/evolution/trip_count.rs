@@ -98,10 +98,13 @@ impl ScalarEvolution<'_> {
         let branch = body.terminator(block)?;
         let stays = |index| body.operand(branch, index).as_block().is_some_and(|to| loops.contains(id, to));
         match body[branch].opcode {
-            Opcode::CondBr if stays(1) != stays(2) => self.solve_condition(id, block, body.operand(branch, 0), stays(1), 0),
+            Opcode::CondBr if stays(1) != stays(2) => {
+                self.solve_condition(id, block, body.operand(branch, 0), stays(1), 0)
+            }
             Opcode::Switch => {
                 let leaving = body.cases(branch).filter(|case| !loops.contains(id, case.1)).take(MAX_EXITS);
-                let solve = |(case, _)| self.solve_comparison(id, block, IntPredicate::Ne, body.operand(branch, 0), case)?.max;
+                let solve =
+                    |(case, _)| self.solve_comparison(id, block, IntPredicate::Ne, body.operand(branch, 0), case)?.max;
                 Some(Exit { block, exact: None, max: Some(leaving.filter_map(solve).min()?), distance: None })
             }
             _ => None,
@@ -109,7 +112,14 @@ impl ScalarEvolution<'_> {
     }
 
     /// Solves a test that stays in the loop while `condition` is `stays`.
-    fn solve_condition(&mut self, id: LoopId, block: BlockId, condition: Value, stays: bool, depth: u32) -> Option<Exit> {
+    fn solve_condition(
+        &mut self,
+        id: LoopId,
+        block: BlockId,
+        condition: Value,
+        stays: bool,
+        depth: u32,
+    ) -> Option<Exit> {
         if let Some(parts) = self.conjuncts(condition, stays).filter(|_| depth < MAX_CONDITION_DEPTH) {
             let [a, b] = parts.map(|part| self.solve_condition(id, block, part, stays, depth + 1)?.max);
             return Some(Exit { block, exact: None, max: Some(least(a, b)?), distance: None });
@@ -126,11 +136,22 @@ impl ScalarEvolution<'_> {
     }
 
     /// Solves a test that stays in the loop while `a` stands in `relation` to `b`.
-    fn solve_comparison(&mut self, id: LoopId, block: BlockId, relation: IntPredicate, a: Value, b: Value) -> Option<Exit> {
+    fn solve_comparison(
+        &mut self,
+        id: LoopId,
+        block: BlockId,
+        relation: IntPredicate,
+        a: Value,
+        b: Value,
+    ) -> Option<Exit> {
         let (left, right) = (self.get_in(a, block)?, self.get_in(b, block)?);
         let (moving, fixed) = (self.affine(left, id)?, self.affine(right, id)?);
         if moving.step.is_zero() {
-            return if fixed.step.is_zero() { None } else { self.solve_comparison(id, block, relation.swapped(), b, a) };
+            return if fixed.step.is_zero() {
+                None
+            } else {
+                self.solve_comparison(id, block, relation.swapped(), b, a)
+            };
         }
         let is_own = fixed.step.is_zero() && self.loops.loop_of_value(self.body, a) == Some(id);
         let wrap = if is_own { self.wrap(a) } else { Wrap::default() };
@@ -140,7 +161,9 @@ impl ScalarEvolution<'_> {
             let distance = self.affine(distance, id)?;
             if relation == IntPredicate::Eq {
                 let zero = Expr::int(left.width(), 0);
-                return self.holds(IntPredicate::Ne, distance.step, zero, Some(id)).then_some(Exit { max: Some(1), ..exit });
+                return self
+                    .holds(IntPredicate::Ne, distance.step, zero, Some(id))
+                    .then_some(Exit { max: Some(1), ..exit });
             }
             exit.distance = Some(distance);
             exit.exact = self.steps_to_zero(distance, id);
@@ -227,7 +250,12 @@ impl ScalarEvolution<'_> {
         let phi = body.defined_by(shifted(a).unwrap_or(a), Opcode::Phi)?;
         let is_shifted = body.block_of(phi) == self.loops.header(id) && shifted(self.next_value(phi, id)?)? == phi;
         let stays_at_zero = lapidary_value_facts::fold::int_compare(relation, &ApInt::zero(limit.width()), &limit);
-        (is_shifted && !stays_at_zero).then_some(Exit { block, exact: None, max: Some(limit.width().into()), distance: None })
+        (is_shifted && !stays_at_zero).then_some(Exit {
+            block,
+            exact: None,
+            max: Some(limit.width().into()),
+            distance: None,
+        })
     }
 }
 

@@ -52,7 +52,8 @@ impl ScalarEvolution<'_> {
                 self.extend_low_bits(operand, mask.count_ones(), false, block)
             }
             Opcode::AShr => {
-                let (amount, shl) = (self.shift_amount(inst)?, self.body.defined_by(self.body.operand(inst, 0), Opcode::Shl)?);
+                let (amount, shl) =
+                    (self.shift_amount(inst)?, self.body.defined_by(self.body.operand(inst, 0), Opcode::Shl)?);
                 let shifted = self.body.operand(shl, 0);
                 let is_sign_extension = self.shift_amount(shl)? == amount && !self.has_left_its_loop(shl.into(), block);
                 let operand = self.get_in(shifted, block).filter(|_| is_sign_extension)?;
@@ -114,7 +115,8 @@ impl ScalarEvolution<'_> {
 
     fn analyze_zext(&mut self, zext: InstId, width: u32) -> Option<Expr> {
         let unsigned = self.extended_operand(zext, 0, false, width)?;
-        let is_stuck = self.exprs.any_atom(unsigned, &mut |atom| matches!(atom, Atom::Extend(inner, _) if self.evolves(inner)));
+        let is_stuck =
+            self.exprs.any_atom(unsigned, &mut |atom| matches!(atom, Atom::Extend(inner, _) if self.evolves(inner)));
         if is_stuck && self.body[zext].flags.contains(Flags::NNEG) && self.trusts_flags(self.body.block_of(zext)) {
             self.known.rests_on_flags.insert(zext);
             return self.extended_operand(zext, 0, true, width);
