@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod corpus;
 pub mod difftest;
+pub mod docs;
 pub mod fixtures;
 pub mod scaling;
 pub mod stats;

@@ -9,6 +9,7 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Bench(xtask::bench::Options),
+    CheckDocs(xtask::docs::Options),
     CheckFixtures(xtask::fixtures::Options),
     Corpus(xtask::corpus::Options),
     Difftest(xtask::difftest::Options),
@@ -19,6 +20,7 @@ enum Task {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Bench(options) => options.run(),
+        Task::CheckDocs(options) => options.run(),
         Task::CheckFixtures(options) => options.run(),
         Task::Corpus(options) => options.run(),
         Task::Difftest(options) => options.run(),

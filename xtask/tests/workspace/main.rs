@@ -1,0 +1,4 @@
+//! Checks on the workspace as a whole.
+
+mod fixtures;
+mod layers;
