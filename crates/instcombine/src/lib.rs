@@ -23,8 +23,11 @@ mod combiner;
 mod control;
 mod folds;
 mod integer;
+mod library;
 mod matcher;
+mod memory;
 mod operands;
+mod pointers;
 
 use combiner::{Combiner, Folded, Mode, changed, replaced};
 use lapidary_ir::pass::{Analyses, FunctionPass, Preserved, Report};
@@ -51,7 +54,11 @@ impl FunctionPass for InstCombine {
     fn run(&self, cx: &Context, body: &mut Body, analyses: &mut Analyses, report: &mut Report) -> Preserved {
         let sweeps =
             (0..self.max_iterations).take_while(|_| combiner::sweep(cx, body, analyses, report, Mode::Combine));
-        if sweeps.count() > 0 { Preserved::Cfg } else { Preserved::All }
+        if sweeps.count() + memory::markers::erase_unused_scopes(cx, body) > 0 {
+            Preserved::Cfg
+        } else {
+            Preserved::All
+        }
     }
 }
 
