@@ -32,6 +32,8 @@ pub use lapidary_deadargelim as deadargelim;
 pub use lapidary_dominators as dominators;
 pub use lapidary_instcombine as instcombine;
 pub use lapidary_ir as ir;
+pub use lapidary_loop_reduce as loop_reduce;
+pub use lapidary_loops as loops;
 pub use lapidary_objc_arc_contract as objc_arc_contract;
 pub use lapidary_text as text;
 pub use lapidary_value_facts as value_facts;

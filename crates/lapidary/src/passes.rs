@@ -60,7 +60,14 @@ pub const PASSES: &[PassInfo] = &[
     plain("instsimplify", "The part of instcombine that creates no instruction",
         || Pass::function(instcombine::InstSimplify)),
 
-    // loops
+    plain("loop-reduce", "Pick the induction variables that make each loop cheapest",
+        || Pass::function(loop_reduce::LoopReduce::default())),
+    plain("loop-simplify", "Give loops a preheader, one back edge and dedicated exits",
+        || Pass::function(loops::LoopSimplify)),
+    plain("lcssa", "Pass values that leave a loop through phis", || Pass::function(loops::Lcssa)),
+    plain("print<loops>", "Print the loop nests", || Pass::function(loops::PrintLoops)),
+    plain("print<scalar-evolution>", "Print recurrences and trip counts",
+        || Pass::function(loops::PrintScalarEvolution)),
 
     plain("verify", "Check that the module is well formed", || Pass::Verify),
 ];

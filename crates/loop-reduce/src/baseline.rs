@@ -52,7 +52,8 @@ struct Estimate<'s, 'a> {
 
 impl Study<'_> {
     pub fn baseline(&mut self, family: &Family, groups: &[Group], pressure: &Pressure) -> Baseline {
-        let mut points: Vec<(Kind, &Point)> = groups.iter().flat_map(|it| it.points.iter().map(|point| (it.kind, point))).collect();
+        let mut points: Vec<(Kind, &Point)> =
+            groups.iter().flat_map(|it| it.points.iter().map(|point| (it.kind, point))).collect();
         // What only rare uses need is sunk to them, so the frequent ones must claim theirs first.
         points.sort_by(|a, b| b.1.weight.total_cmp(&a.1.weight));
         let (counted, pending, total) = Default::default();
@@ -95,14 +96,18 @@ impl Estimate<'_, '_> {
         match kind {
             Kind::Address => {
                 let is_legal = |mode| target.is_legal_address(mode, point.bytes);
-                let sum = self.fold(Sum { parts: smallvec![((values[0], 1), 1)], offset: 0 }, block, point.bytes, is_legal);
-                self.total.cost += point.weight * sum.mode().map_or(0.0, |mode| self.study.address_cost(mode, point.bytes));
+                let sum =
+                    self.fold(Sum { parts: smallvec![((values[0], 1), 1)], offset: 0 }, block, point.bytes, is_legal);
+                self.total.cost +=
+                    point.weight * sum.mode().map_or(0.0, |mode| self.study.address_cost(mode, point.bytes));
                 return sum.parts.iter().for_each(|part| self.need(part.0, point.weight));
             }
             Kind::Test(test) => {
                 values = body.operands(test.compare).into();
-                let is_fresh_sum = body.defined_by(values[0], Opcode::Add).is_some_and(|sum| body.block_of(sum) == block);
-                let is_free = target.tests_zero_for_free() && test.distance.is_some() && cx.is_zero(values[1]) && is_fresh_sum;
+                let is_fresh_sum =
+                    body.defined_by(values[0], Opcode::Add).is_some_and(|sum| body.block_of(sum) == block);
+                let is_free =
+                    target.tests_zero_for_free() && test.distance.is_some() && cx.is_zero(values[1]) && is_fresh_sum;
                 self.total.cost += if is_free { 0.0 } else { point.weight };
             }
             Kind::Inside | Kind::Outside => {}
@@ -145,7 +150,9 @@ impl Estimate<'_, '_> {
         let study = &mut *self.study;
         let is_free = match study.cx.as_i64(value) {
             Some(constant) => study.target.is_legal_immediate(constant),
-            None => study.evolution.get_in(value, study.header).is_some_and(|expr| study.is_at_hand(expr, self.pressure)),
+            None => {
+                study.evolution.get_in(value, study.header).is_some_and(|expr| study.is_at_hand(expr, self.pressure))
+            }
         };
         self.total.registers += if is_free { 0.0 } else { share(weight) };
     }
@@ -184,7 +191,8 @@ impl Estimate<'_, '_> {
         for _ in 0..MAX_FOLDED {
             let widened = (0..sum.parts.len()).find_map(|at| {
                 let ((value, 1), scale) = sum.parts[at] else { return None };
-                let inst = value.as_inst().filter(|_| self.family.contains(value) && !self.counted.contains(&(value, 1)))?;
+                let inst =
+                    value.as_inst().filter(|_| self.family.contains(value) && !self.counted.contains(&(value, 1)))?;
                 let (inner, mut wider) = (self.as_sum(inst, bytes)?, sum.clone());
                 wider.parts.remove(at);
                 wider.parts.extend(inner.parts.iter().map(|&(product, own)| (product, own.wrapping_mul(scale))));

@@ -48,7 +48,8 @@ impl Study<'_> {
 
         let mut inside: Vec<&Group> = groups.iter().filter(|group| !matches!(group.kind, Kind::Outside)).collect();
         inside.sort_by(|a, b| b.weight().total_cmp(&a.weight()));
-        let exits: Vec<Exit> = groups.iter().filter_map(|it| if let Kind::Test(test) = it.kind { test.exit } else { None }).collect();
+        let exits: Vec<Exit> =
+            groups.iter().filter_map(|it| if let Kind::Test(test) = it.kind { test.exit } else { None }).collect();
         let mut steps = Vec::new();
         for group in &inside {
             // An index is stepped as well as the address is, if the access can scale it.
@@ -56,7 +57,9 @@ impl Study<'_> {
             let step = group.value.step;
             let scale = bytes.zip(step.as_constant()).map_or(1, |(bytes, step)| self.split_factor(step, bytes).1);
             let scaled = self.evolution.exprs.divide(step, Expr::int(step.width(), scale));
-            steps.extend([Some(step), scaled].into_iter().flatten().filter(|step| !steps.contains(step)).collect::<Vec<_>>());
+            steps.extend(
+                [Some(step), scaled].into_iter().flatten().filter(|step| !steps.contains(step)).collect::<Vec<_>>(),
+            );
         }
         for step in steps {
             let from_zero = Affine { start: Expr::int(step.width(), 0), step };
@@ -84,7 +87,8 @@ impl Study<'_> {
     /// The variables that are the group's value itself, before or after their increment.
     fn add_own(&mut self, candidates: &mut Candidates, group: &Group) {
         let (value, first) = (group.value, group.points[0].before);
-        let is_covered = |candidate: &Candidate| candidate.value.step == value.step && candidate.value.start.base().is_none();
+        let is_covered =
+            |candidate: &Candidate| candidate.value.step == value.step && candidate.value.start.base().is_none();
         if candidates.all.iter().any(is_covered) {
             candidates.try_add(value, self.latch);
         } else {

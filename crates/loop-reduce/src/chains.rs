@@ -34,7 +34,9 @@ impl Pricer<'_, '_> {
         let previous = groups[..at].iter().rposition(is_alike)?;
         let source = groups[previous].points[0].before;
         let first = this.points[0].before;
-        let is_ordered = self.study.precedes(source, first) && this.points.iter().all(|point| self.study.precedes(first, point.before));
-        is_ordered.then(|| (previous, self.study.evolution.exprs.difference(this.value.start, groups[previous].value.start)))
+        let is_ordered = self.study.precedes(source, first)
+            && this.points.iter().all(|point| self.study.precedes(first, point.before));
+        is_ordered
+            .then(|| (previous, self.study.evolution.exprs.difference(this.value.start, groups[previous].value.start)))
     }
 }

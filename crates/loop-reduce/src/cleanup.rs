@@ -22,7 +22,11 @@ impl Successor {
         match old.checked_rem(new)? {
             0 if step.width() >= old_step.width() => Some(Self { phi, times: old / new, over: 1 }),
             // A narrow variable may wrap, which a division does not survive.
-            _ => (step.width() == Expr::MAX_WIDTH && i32::try_from(new).is_ok()).then_some(Self { phi, times: old, over: new }),
+            _ => (step.width() == Expr::MAX_WIDTH && i32::try_from(new).is_ok()).then_some(Self {
+                phi,
+                times: old,
+                over: new,
+            }),
         }
     }
 
@@ -158,7 +162,8 @@ impl Retired {
 /// The start of `phi`, and the one operation on it and an invariant that gives its next value.
 fn simple_recurrence(body: &Body, loops: &Loops, id: LoopId, phi: InstId) -> Option<(Value, InstId)> {
     let &[a, from_a, b, from_b] = body.operands(phi) else { return None };
-    let (start, next) = match [from_a, from_b].map(|from| from.as_block().is_some_and(|from| loops.contains(id, from))) {
+    let (start, next) = match [from_a, from_b].map(|from| from.as_block().is_some_and(|from| loops.contains(id, from)))
+    {
         [false, true] => (a, b.as_inst()?),
         [true, false] => (b, a.as_inst()?),
         _ => return None,

@@ -22,7 +22,8 @@ pub fn promising_headers(body: &Body, loops: &Loops) -> Vec<BlockId> {
     }
     let counts = |id: LoopId, phi: InstId| {
         let mut next = body.incoming(phi).filter(|entry| loops.contains(id, entry.1)).map(|entry| entry.0);
-        next.next().is_some_and(|first| next.all(|other| other == first) && is_sum_of(body, loops, id, phi, first, &mut 0))
+        next.next()
+            .is_some_and(|first| next.all(|other| other == first) && is_sum_of(body, loops, id, phi, first, &mut 0))
     };
     let is_small = |id: LoopId| heights[id.index()] <= MAX_HEIGHT && loops.blocks(id).len() <= MAX_BLOCKS;
     let promising = loops.iter().filter(|&id| is_small(id) && body.phis(loops.header(id)).any(|phi| counts(id, phi)));

@@ -86,7 +86,8 @@ pub struct Pricer<'s, 'a> {
 impl Study<'_> {
     /// Whether the invariant needs no register of its own.
     pub fn is_at_hand(&self, expr: Expr, pressure: &Pressure) -> bool {
-        let is_local = |base| self.body.defined_by(base, Opcode::Alloca).is_some() && expr.offset().as_constant().is_some();
+        let is_local =
+            |base| self.body.defined_by(base, Opcode::Alloca).is_some() && expr.offset().as_constant().is_some();
         pressure.live.contains(&expr) || expr.base().is_some_and(is_local)
     }
 
@@ -103,15 +104,19 @@ impl<'s, 'a> Pricer<'s, 'a> {
     pub fn new(study: &'s mut Study<'a>, pressure: &'s Pressure, groups: &[Group]) -> Self {
         let is_sure = |point: &Point| {
             let access = study.body[point.before].access();
-            point.bytes > 0 && access.is_some_and(|it| !it.volatile) && study.runs_always(study.body.block_of(point.before))
+            point.bytes > 0
+                && access.is_some_and(|it| !it.volatile)
+                && study.runs_always(study.body.block_of(point.before))
         };
-        let walks = groups.iter().filter(|group| matches!(group.kind, Kind::Address) && group.points.iter().any(is_sure));
+        let walks =
+            groups.iter().filter(|group| matches!(group.kind, Kind::Address) && group.points.iter().any(is_sure));
         let mut strides: Vec<Expr> = walks.map(|group| group.value.step).collect();
         strides.dedup();
         if !strides.is_empty() && !study.is_steady() {
             strides.clear();
         }
-        strides.retain(|&step| study.evolution.holds(IntPredicate::Ne, step, Expr::int(step.width(), 0), Some(study.id)));
+        strides
+            .retain(|&step| study.evolution.holds(IntPredicate::Ne, step, Expr::int(step.width(), 0), Some(study.id)));
         Self { study, resources: Vec::new(), pressure, numbers: FxHashMap::default(), strides }
     }
 
@@ -135,7 +140,10 @@ impl<'s, 'a> Pricer<'s, 'a> {
     pub fn hold(&mut self, way: &mut Way, expr: Expr, weight: f32) {
         let is_immediate = expr.as_constant().is_some_and(|constant| self.study.target.is_legal_immediate(constant));
         if !is_immediate && !self.study.is_at_hand(expr, self.pressure) {
-            self.claim(way, Key::Register(expr), |this| Resource { cost: this.setup_cost(expr), registers: share(weight) });
+            self.claim(way, Key::Register(expr), |this| Resource {
+                cost: this.setup_cost(expr),
+                registers: share(weight),
+            });
         }
     }
 
@@ -216,7 +224,8 @@ impl<'s, 'a> Pricer<'s, 'a> {
         let (bytes, int) = (group.points[0].bytes, |value| Expr::int(ratio.width(), value));
         let scale = ratio.as_constant().map_or(1, |factor| self.study.split_factor(factor, bytes).1);
         let multiplier = self.study.evolution.exprs.divide(ratio, int(scale)).unwrap_or(ratio);
-        let plain = Formula { multiplier, scale, invariant: rest.symbolic(), invariant_scale: 1, offset: rest.constant() };
+        let plain =
+            Formula { multiplier, scale, invariant: rest.symbolic(), invariant_scale: 1, offset: rest.constant() };
         formulae.push(plain);
         if rest.constant() != 0 && !plain.invariant.is_zero() {
             formulae.push(Formula { invariant: rest, offset: 0, ..plain });
@@ -235,7 +244,14 @@ impl<'s, 'a> Pricer<'s, 'a> {
         formulae
     }
 
-    fn priced(&mut self, group: &Group, number: usize, candidate: &Candidate, before: Option<Formula>, after: Option<Formula>) -> Way {
+    fn priced(
+        &mut self,
+        group: &Group,
+        number: usize,
+        candidate: &Candidate,
+        before: Option<Formula>,
+        after: Option<Formula>,
+    ) -> Way {
         let mut way = Way::new(Some(number), Recipe::Formulae { before, after }, 0.0);
         let (target, weight) = (self.study.target, group.weight());
         let mut summed_in = None;
@@ -251,7 +267,10 @@ impl<'s, 'a> Pricer<'s, 'a> {
                         let block = Some((self.study.body.block_of(point.before), is_after));
                         let is_shared = std::mem::replace(&mut summed_in, block) == block
                             && !target.is_legal_address(mode.normalized(), point.bytes);
-                        self.study.address_cost(if is_shared { Mode { has_base: true, scale: 0, ..mode } } else { mode }, point.bytes)
+                        self.study.address_cost(
+                            if is_shared { Mode { has_base: true, scale: 0, ..mode } } else { mode },
+                            point.bytes,
+                        )
                     }
                     Kind::Test(_) => 1.0 + target.sum_cost(mode),
                     Kind::Inside | Kind::Outside => target.sum_cost(mode),
@@ -273,19 +292,33 @@ impl<'s, 'a> Pricer<'s, 'a> {
     }
 
     /// The test as a comparison of the candidate, or of its `next` value, with a limit.
-    fn test_way(&mut self, group: &Group, test: &Test, number: usize, candidate: &Candidate, next: Option<Affine>) -> Option<Way> {
+    fn test_way(
+        &mut self,
+        group: &Group,
+        test: &Test,
+        number: usize,
+        candidate: &Candidate,
+        next: Option<Affine>,
+    ) -> Option<Way> {
         let (variable, point) = (next.unwrap_or(candidate.value), &group.points[0]);
         let related = test.distance.and_then(|distance| self.relate(distance, variable));
-        let (multiplier, limit) = match related.filter(|(ratio, _)| ratio.as_constant().is_some_and(|it| it.unsigned_abs() == 1)) {
-            Some((sign, rest)) => (Expr::int(sign.width(), 1), self.study.evolution.exprs.scale(rest, -sign.constant())),
-            None => match test.exit.filter(|exit| self.never_repeats(variable.step, exit)) {
-                Some(exit) => (Expr::int(variable.step.width(), 1), self.study.value_at_exit(variable, &exit)?),
-                None => related.map(|(ratio, rest)| (ratio, self.study.evolution.exprs.scale(rest, -1)))?,
-            },
-        };
+        let (multiplier, limit) =
+            match related.filter(|(ratio, _)| ratio.as_constant().is_some_and(|it| it.unsigned_abs() == 1)) {
+                Some((sign, rest)) => {
+                    (Expr::int(sign.width(), 1), self.study.evolution.exprs.scale(rest, -sign.constant()))
+                }
+                None => match test.exit.filter(|exit| self.never_repeats(variable.step, exit)) {
+                    Some(exit) => (Expr::int(variable.step.width(), 1), self.study.value_at_exit(variable, &exit)?),
+                    None => related.map(|(ratio, rest)| (ratio, self.study.evolution.exprs.scale(rest, -1)))?,
+                },
+            };
         let limit = self.typed_like(limit, variable.start, multiplier);
-        let is_fresh = next.is_some() && self.study.body.block_of(candidate.increment) == self.study.body.block_of(point.before);
-        let is_free = is_fresh && limit.is_zero() && limit.width() == variable.step.width() && self.study.target.tests_zero_for_free();
+        let is_fresh =
+            next.is_some() && self.study.body.block_of(candidate.increment) == self.study.body.block_of(point.before);
+        let is_free = is_fresh
+            && limit.is_zero()
+            && limit.width() == variable.step.width()
+            && self.study.target.tests_zero_for_free();
         let recipe = Recipe::Limit { after: next.is_some(), multiplier, limit };
         let mut way = Way::new(Some(number), recipe, if is_free { 0.0 } else { point.weight });
         self.multiply(&mut way, number, next.is_some(), multiplier, point);
@@ -311,7 +344,11 @@ impl<'s, 'a> Pricer<'s, 'a> {
     fn never_repeats(&mut self, step: Expr, exit: &Exit) -> bool {
         let (evolution, scope) = (&mut self.study.evolution, Some(self.study.id));
         // An object is smaller than half the address space, so a walk through it cannot come round.
-        if self.strides.iter().any(|&stride| stride.width() == step.width() && evolution.exprs.divide(stride, step).is_some()) {
+        if self
+            .strides
+            .iter()
+            .any(|&stride| stride.width() == step.width() && evolution.exprs.divide(stride, step).is_some())
+        {
             return true;
         }
         let Some(count) = exit.exact.map(|count| evolution.bounds(count, false, scope).1) else { return false };

@@ -46,8 +46,13 @@ impl Study<'_> {
     fn is_real_call(&self, inst: InstId) -> bool {
         self.body[inst].opcode.is_call()
             && match self.body.intrinsic(self.cx, inst) {
-                Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset) => !self.body.operand(inst, 2).is_constant(),
-                intrinsic => intrinsic.is_none() && self.body.call(inst).is_some_and(|it| self.cx.as_inline_asm(it.callee).is_none()),
+                Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset) => {
+                    !self.body.operand(inst, 2).is_constant()
+                }
+                intrinsic => {
+                    intrinsic.is_none()
+                        && self.body.call(inst).is_some_and(|it| self.cx.as_inline_asm(it.callee).is_none())
+                }
             }
     }
 
@@ -58,7 +63,9 @@ impl Study<'_> {
         // The first and last place at which each value of the loop is live, along the blocks in order.
         let mut spans = FxHashMap::<Value, (u32, u32)>::default();
         let (mut calls, mut size, mut place) = (0.0, 0.0, 0);
-        for inst in self.insts().filter(|&inst| !family.contains(inst) && !(body[inst].opcode == Opcode::ICmp && is_test(inst))) {
+        for inst in
+            self.insts().filter(|&inst| !family.contains(inst) && !(body[inst].opcode == Opcode::ICmp && is_test(inst)))
+        {
             let (block, opcode) = (body.block_of(inst), body[inst].opcode);
             let weight = self.weight(block);
             place += 1;
@@ -85,14 +92,16 @@ impl Study<'_> {
         let (_, temporaries) = changes.iter().fold((0, 0), |(live, most), change| (live + change.1, most.max(live)));
 
         let frame_pointer = body.function_attributes(self.cx).string(self.cx, "frame-pointer");
-        let reserved = f32::from(frame_pointer == Some(b"all") || (calls > 0.0 && frame_pointer.is_some_and(|it| it != b"none")));
+        let reserved =
+            f32::from(frame_pointer == Some(b"all") || (calls > 0.0 && frame_pointer.is_some_and(|it| it != b"none")));
         let held: f32 = invariants.iter().map(|invariant| share(shares[invariant])).sum();
         let mut spare = self.target.registers(false) as f32 - reserved - held - temporaries.max(1) as f32;
         if calls >= 0.25 {
             let carried = spans.values().filter(|span| span.1 == u32::MAX).count();
             spare = spare.min(self.target.registers(true) as f32 - reserved - held - carried as f32);
         }
-        let live = invariants.into_iter().filter_map(|invariant| self.evolution.get_in(invariant, self.header)).collect();
+        let live =
+            invariants.into_iter().filter_map(|invariant| self.evolution.get_in(invariant, self.header)).collect();
         Pressure { spare, live, size }
     }
 }

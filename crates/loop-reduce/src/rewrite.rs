@@ -29,14 +29,23 @@ struct Rewriter<'a> {
     anchors: Vec<Option<Value>>,
 }
 
-pub fn apply(cx: &Context, body: &mut Body, dominators: &DominatorTree, expander: Expander<'_>, plan: &Plan, retired: &mut Retired) {
+pub fn apply(
+    cx: &Context,
+    body: &mut Body,
+    dominators: &DominatorTree,
+    expander: Expander<'_>,
+    plan: &Plan,
+    retired: &mut Retired,
+) {
     let (variables, sums, anchors) = Default::default();
     let mut rewriter = Rewriter { cx, body, dominators, expander, plan, variables, sums, anchors };
     for &value in &plan.to_freeze {
         rewriter.expander.freeze(rewriter.body, value, plan.entry);
     }
     // The increment that a test reads comes last, so that the flags that it sets reach the branch.
-    let is_tested = |number| plan.groups.iter().any(|(_, way)| way.candidate == Some(number) && matches!(way.recipe, Recipe::Limit { .. }));
+    let is_tested = |number| {
+        plan.groups.iter().any(|(_, way)| way.candidate == Some(number) && matches!(way.recipe, Recipe::Limit { .. }))
+    };
     for tested in [false, true] {
         for (number, candidate) in plan.variables.iter().filter(|variable| is_tested(variable.0) == tested) {
             let variable = rewriter.variable(candidate);
@@ -108,7 +117,8 @@ impl Rewriter<'_> {
         let (int, first) = (|offset| Expr::int(group.value.step.width(), offset), group.points[0].before);
         let anchor = match way.recipe {
             Recipe::Link { previous, delta } => {
-                let (source, delta) = (self.anchors[previous].expect("links follow their sources"), self.expand(delta, self.plan.entry));
+                let (source, delta) =
+                    (self.anchors[previous].expect("links follow their sources"), self.expand(delta, self.plan.entry));
                 Some(self.sum(source, delta, 1, first).into())
             }
             _ => self.plan.groups.iter().any(is_anchor).then(|| self.value(group, way, &group.points[0])),
@@ -121,7 +131,8 @@ impl Rewriter<'_> {
                     variable = self.multiplied(variable, multiplier, self.plan.entry, point.before);
                 }
                 let location = self.body.location(test.compare);
-                let compare = Builder { location, ..self.builder(point.before) }.icmp(test.predicate, variable, limit_value);
+                let compare =
+                    Builder { location, ..self.builder(point.before) }.icmp(test.predicate, variable, limit_value);
                 self.body.move_name(test.compare, compare);
                 self.body.replace_all_uses(test.compare, compare);
                 retired.retire(test.compare);
@@ -168,8 +179,13 @@ impl Rewriter<'_> {
         let (key, width) = ((variable, Formula { offset: 0, ..formula }), group.value.step.width());
         let is_like = |sum: &Value| self.body.type_of(self.cx, *sum).is_pointer() == group.value.start.base().is_some();
         // An address is computed in the block of its access, where it can be folded.
-        let is_near = |sum: &Value| sum.as_inst().is_some_and(|it| self.body.block_of(it) == self.body.block_of(point.before));
-        let known = self.sums.get(&key).copied().filter(|sum| is_like(sum) && is_near(sum) && self.is_available(*sum, point.before));
+        let is_near =
+            |sum: &Value| sum.as_inst().is_some_and(|it| self.body.block_of(it) == self.body.block_of(point.before));
+        let known = self
+            .sums
+            .get(&key)
+            .copied()
+            .filter(|sum| is_like(sum) && is_near(sum) && self.is_available(*sum, point.before));
         let sum = known.unwrap_or_else(|| self.formula(group, variable.into(), formula, point.before));
         self.sums.insert(key, sum);
         self.plus(sum, Expr::int(width, formula.offset.wrapping_add(point.offset)), point.before)
@@ -202,7 +218,9 @@ impl Rewriter<'_> {
                 head = previous;
             }
             let Some(number) = self.plan.groups[head].1.candidate else { continue };
-            let Some((_, candidate)) = self.plan.variables.iter().find(|variable| variable.0 == number) else { continue };
+            let Some((_, candidate)) = self.plan.variables.iter().find(|variable| variable.0 == number) else {
+                continue;
+            };
             let (exprs, next) = (&mut self.expander.exprs, self.variables[&number].next);
             let closes = exprs.add(tail.value.start, delta) == exprs.add(candidate.value.start, candidate.value.step);
             if closes && self.is_available(last, next) {

@@ -73,8 +73,10 @@ struct Search<'s> {
 impl<'s> Search<'s> {
     /// What `way` adds to what evaluation `round` has paid so far.
     fn price(&self, way: &Way, round: usize) -> (f32, f32) {
-        let unpaid = way.resources.iter().filter(|&&it| self.paid[it as usize] != round).map(|&it| self.resources[it as usize]);
-        unpaid.fold((way.cost, 0.0), |(cost, registers), resource| (cost + resource.cost, registers + resource.registers))
+        let unpaid =
+            way.resources.iter().filter(|&&it| self.paid[it as usize] != round).map(|&it| self.resources[it as usize]);
+        unpaid
+            .fold((way.cost, 0.0), |(cost, registers), resource| (cost + resource.cost, registers + resource.registers))
     }
 
     /// The cost of the loop with these variables. `chosen` learns the way of each group.
@@ -110,7 +112,8 @@ impl<'s> Search<'s> {
             }
         }
         // A spilled variable is stored as well as loaded.
-        let spilled = (set.len().saturating_sub(self.old_variables) as f32).min(registers - self.pressure.spare).max(0.0);
+        let spilled =
+            (set.len().saturating_sub(self.old_variables) as f32).min(registers - self.pressure.spare).max(0.0);
         cost + unserved + spilled + self.pressure.cost(self.baseline.registers, registers)
     }
 
@@ -150,7 +153,8 @@ impl<'s> Search<'s> {
     }
 
     fn best(&mut self, original: usize) -> (f32, Set) {
-        let mut singles: Vec<(f32, usize)> = (0..self.variables.len()).map(|number| (self.cost(&[number]), number)).collect();
+        let mut singles: Vec<(f32, usize)> =
+            (0..self.variables.len()).map(|number| (self.cost(&[number]), number)).collect();
         singles.sort_by(|a, b| a.0.total_cmp(&b.0));
         let starts = singles.iter().take(STARTS).map(|single| Set::from_slice(&[single.1]));
         let first = self.descend((0..original).collect());
@@ -194,15 +198,13 @@ impl<'a> Study<'a> {
                 _ => search.chained = false,
             }
         }
-        if std::env::var_os("LSR_DEBUG").is_some() {
-            eprintln!("{} {}: base {:.2} regs {:.1} best {:.2} set {:?}/{} spare {:.1} size {:.1} once {:.2} groups {} {}", self.cx.name_of(self.body.function()).escape_ascii(), self.body.name(self.header).escape_ascii(), baseline.cost, baseline.registers, cost, set, candidates.all.len(), pressure.spare, pressure.size, self.once, groups.len(), if cost > to_beat {"left"} else {"REWRITE"});
-        }
         if cost > to_beat || cost >= UNSERVED {
             return None;
         }
         let mut ways = vec![None; groups.len()];
         search.evaluate(&set, |group, way| ways[group] = Some(way.clone()));
-        let groups: Vec<(Group, Way)> = groups.into_iter().zip(ways).map(|(group, way)| Some((group, way?))).collect::<Option<_>>()?;
+        let groups: Vec<(Group, Way)> =
+            groups.into_iter().zip(ways).map(|(group, way)| Some((group, way?))).collect::<Option<_>>()?;
         set.retain(|number| groups.iter().any(|(_, way)| way.candidate == Some(*number)));
         let to_freeze = self.contaminants(&groups, &candidates);
         let plan = Plan {
@@ -220,14 +222,19 @@ impl<'a> Study<'a> {
 
     /// The invariants that a use would come to depend on although it did not, or to read twice so that they cancel.
     fn contaminants(&self, groups: &[(Group, Way)], candidates: &Candidates) -> Vec<Value> {
-        let values = |exprs: &[Expr]| -> Vec<Value> { exprs.iter().flat_map(|&expr| self.evolution.exprs.values(expr)).collect() };
+        let values = |exprs: &[Expr]| -> Vec<Value> {
+            exprs.iter().flat_map(|&expr| self.evolution.exprs.values(expr)).collect()
+        };
         let mut found = Vec::new();
         for (group, way) in groups {
             let own = match group.kind {
                 Kind::Test(test) => values(&[test.distance.unwrap_or(group.value).start]),
                 _ => values(&[group.value.start]),
             };
-            let mut source = way.candidate.map(|number| candidates.all[number].value).map_or(Vec::new(), |it| values(&[it.start, it.step]));
+            let mut source = way
+                .candidate
+                .map(|number| candidates.all[number].value)
+                .map_or(Vec::new(), |it| values(&[it.start, it.step]));
             let added = match way.recipe {
                 Recipe::Formulae { before, after } => {
                     before.iter().chain(&after).flat_map(|it| values(&[it.invariant, it.multiplier])).collect()
@@ -254,7 +261,8 @@ impl Pricer<'_, '_> {
     fn variable(&mut self, candidate: &Candidate, groups: &[Group]) -> Way {
         let value = candidate.value;
         let is_own_address = |group: &Group| matches!(group.kind, Kind::Address) && group.value == value;
-        let is_folded = value.step.as_constant().is_some_and(|step| self.study.target.folds_increment(step)) && groups.iter().any(is_own_address);
+        let is_folded = value.step.as_constant().is_some_and(|step| self.study.target.folds_increment(step))
+            && groups.iter().any(is_own_address);
         let setup = self.study.once.max(self.setup_cost(value.start));
         let mut way = Way::new(None, Recipe::Final(value.start), setup + if is_folded { 0.5 } else { 1.0 });
         self.hold(&mut way, value.step, 1.0);

@@ -53,8 +53,22 @@ impl<'a> Study<'a> {
         blocks.sort_by_key(|&block| loops.rank(block));
         let evolution = ScalarEvolution::new(cx, body, loops, dominators).focused_on(id);
         let weights = FxHashMap::default();
-        let mut study =
-            Self { cx, body, loops, dominators, target, retired, evolution, id, header, entry, latch, blocks, weights, once: 0.0 };
+        let mut study = Self {
+            cx,
+            body,
+            loops,
+            dominators,
+            target,
+            retired,
+            evolution,
+            id,
+            header,
+            entry,
+            latch,
+            blocks,
+            weights,
+            once: 0.0,
+        };
         study.weigh_blocks();
         study.once = 1.0 / study.expected_trips();
         (!body[latch].opcode.is_pad()).then_some(study)
@@ -65,17 +79,21 @@ impl<'a> Study<'a> {
         let (cx, body) = (self.cx, self.body);
         let profile = body.terminator(block).and_then(|branch| body.attachments(branch).get(cx, AttachmentKind::PROF));
         let fields = profile.map_or(&[][..], |node| cx[node].fields());
-        let given = fields.iter().filter_map(move |field| cx.as_u64((*field)?.as_constant()?)).map(|odds| odds.max(1) as f32);
+        let given =
+            fields.iter().filter_map(move |field| cx.as_u64((*field)?.as_constant()?)).map(|odds| odds.max(1) as f32);
         body.successors(block).zip(given.chain(std::iter::repeat(1.0)))
     }
 
     /// Spreads the header's weight along forward edges. An inner loop weighs as if it ran once.
     fn weigh_blocks(&mut self) {
         for &block in &self.blocks {
-            let weight = if self.runs_always(block) { 1.0 } else { self.weights.get(&block).map_or(0.0, |it| it.min(1.0)) };
+            let weight =
+                if self.runs_always(block) { 1.0 } else { self.weights.get(&block).map_or(0.0, |it| it.min(1.0)) };
             self.weights.insert(block, weight);
             let is_forward = |to| self.loops.rank(to) > self.loops.rank(block);
-            let edges = self.odds(block).filter(|&(to, _)| self.loops.contains(self.id, to) && (is_forward(to) || to == self.header));
+            let edges = self
+                .odds(block)
+                .filter(|&(to, _)| self.loops.contains(self.id, to) && (is_forward(to) || to == self.header));
             let total: f32 = edges.clone().map(|edge| edge.1).sum();
             for (to, odds) in edges.filter(|edge| edge.0 != self.header) {
                 *self.weights.entry(to).or_default() += weight * odds / total;
@@ -86,10 +104,17 @@ impl<'a> Study<'a> {
     fn expected_trips(&mut self) -> f32 {
         let count = self.evolution.trip_count(self.id);
         let is_counted = |from| count.exits.iter().any(|exit| exit.block == from);
-        let is_plain = self.loops.exit_edges(self.body, self.id).all(|(from, to)| is_counted(from) || self.is_dead_end(to));
+        let is_plain =
+            self.loops.exit_edges(self.body, self.id).all(|(from, to)| is_counted(from) || self.is_dead_end(to));
         let step = |exit: &lapidary_loops::Exit| exit.distance?.step.as_constant();
         let is_unrolled = count.exits.iter().filter_map(step).any(|step| step.unsigned_abs() > 1);
-        let guess = if !is_plain { SEARCH_TRIPS } else if is_unrolled { UNROLLED_TRIPS } else { COUNTED_TRIPS };
+        let guess = if !is_plain {
+            SEARCH_TRIPS
+        } else if is_unrolled {
+            UNROLLED_TRIPS
+        } else {
+            COUNTED_TRIPS
+        };
         match (count.exact.and_then(|exact| exact.as_unsigned()), count.max) {
             (Some(exact), _) => (exact as f32 + 1.0).min(100.0),
             (_, Some(max)) => guess.min(1.0 + max as f32 / 2.0),
@@ -100,7 +125,8 @@ impl<'a> Study<'a> {
     /// Whether `block` ends the program or unwinds, perhaps after one plain branch.
     fn is_dead_end(&self, block: BlockId) -> bool {
         let mut ends = std::iter::successors(self.body.terminator(block), |&end| {
-            self.body.terminator(self.body.destinations(end).next().filter(|_| self.body[end].opcode != Opcode::CondBr)?)
+            self.body
+                .terminator(self.body.destinations(end).next().filter(|_| self.body[end].opcode != Opcode::CondBr)?)
         });
         self.body.first_non_phi(block).is_some_and(|first| self.body[first].opcode.is_pad())
             || ends.by_ref().take(3).any(|end| self.body[end].opcode == Opcode::Unreachable)

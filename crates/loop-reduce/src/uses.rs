@@ -121,11 +121,14 @@ impl Study<'_> {
     pub fn groups(&mut self, family: &Family) -> Option<Vec<Group>> {
         let body = self.body;
         let is_live = |it: &Use| {
-            !family.contains(it.user) && !self.retired.contains(it.user) && self.dominators.is_reachable(body.use_block(*it))
+            !family.contains(it.user)
+                && !self.retired.contains(it.user)
+                && self.dominators.is_reachable(body.use_block(*it))
         };
         let uses = family.members.iter().flat_map(|&member| body.uses(member)).filter(is_live);
         let mut placed: Vec<(InstId, Use)> = uses.map(|it| Some((self.place_for(it)?, it))).collect::<Option<_>>()?;
-        placed.sort_by(|a, b| self.order(a.0, b.0).then(self.order(a.1.user, b.1.user)).then(a.1.index.cmp(&b.1.index)));
+        placed
+            .sort_by(|a, b| self.order(a.0, b.0).then(self.order(a.1.user, b.1.user)).then(a.1.index.cmp(&b.1.index)));
 
         let mut groups: Vec<Group> = Vec::new();
         for (mut before, operand) in placed {
@@ -153,7 +156,8 @@ impl Study<'_> {
                 groups.len() - 1
             });
             let (offset, weight) = (apart(&groups[at]), self.weight(body.block_of(before)));
-            let is_available = |point: &&mut Point| !matches!(kind, Kind::Address) && self.precedes(point.before, before);
+            let is_available =
+                |point: &&mut Point| !matches!(kind, Kind::Address) && self.precedes(point.before, before);
             match groups[at].points.iter_mut().find(is_available) {
                 Some(point) => point.uses.push(operand),
                 None => groups[at].points.push(Point { before, weight, offset, bytes, uses: smallvec![operand] }),
@@ -205,7 +209,9 @@ impl Study<'_> {
             Opcode::Store if index == 1 => Some(body.operand(user, 0)),
             Opcode::AtomicRmw | Opcode::CmpXchg if index == 0 => Some(body.operand(user, 1)),
             Opcode::ICmp => return (self.test(family, user).map_or(Kind::Inside, Kind::Test), 0),
-            _ if index == 0 && body.intrinsic(self.cx, user) == Some(lapidary_ir::Intrinsic::Prefetch) => return (Kind::Address, 0),
+            _ if index == 0 && body.intrinsic(self.cx, user) == Some(lapidary_ir::Intrinsic::Prefetch) => {
+                return (Kind::Address, 0);
+            }
             _ => None,
         };
         let bytes = accessed.and_then(|value| self.cx.store_size(body.type_of(self.cx, value)));
@@ -214,7 +220,9 @@ impl Study<'_> {
 
     /// The branch of the loop that alone uses `compare`.
     fn sole_branch(&self, compare: InstId) -> Option<InstId> {
-        self.body.sole_user(compare).filter(|&user| self.body[user].opcode == Opcode::CondBr && self.owns(self.body.block_of(user)))
+        self.body
+            .sole_user(compare)
+            .filter(|&user| self.body[user].opcode == Opcode::CondBr && self.owns(self.body.block_of(user)))
     }
 
     fn test(&mut self, family: &Family, compare: InstId) -> Option<Test> {
@@ -234,6 +242,11 @@ impl Study<'_> {
         }
         let exit = exit.filter(|exit| exit.exact.is_some() && !operands.iter().all(|&it| family.contains(it)))?;
         let stays = self.loops.contains(self.id, body.operand(branch_of(&exit)?, 1).as_block()?);
-        Some(Test { compare, predicate: if stays { IntPredicate::Ne } else { IntPredicate::Eq }, distance: None, exit: Some(exit) })
+        Some(Test {
+            compare,
+            predicate: if stays { IntPredicate::Ne } else { IntPredicate::Eq },
+            distance: None,
+            exit: Some(exit),
+        })
     }
 }
