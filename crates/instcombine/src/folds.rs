@@ -48,12 +48,35 @@ const FOLDS: &[(Mode, u128, Fold)] = &[
     (SIMPLIFY, of(&[Call]), crate::pointers::masks::simplify),
     (SIMPLIFY, of(&[Call]), crate::library::math::simplify),
     (SIMPLIFY, of(&[Phi]), crate::control::phi::simplify),
-    // Rules
+    (SIMPLIFY, of(&[ICmp]), crate::integer::compare::decide),
+    (SIMPLIFY, of(&[Select]), crate::control::select::simplify),
+    (SIMPLIFY, of(&[Select]), crate::integer::substitute::merge_arms),
+    (SIMPLIFY, of(&[And, Or, Select]), crate::integer::conditions::simplify_implied),
+    (SIMPLIFY, of(&[And, Or]), crate::integer::substitute::simplify_under_equality),
+    (SIMPLIFY, of(&[ExtractValue]), crate::aggregates::simplify_extract),
+    (SIMPLIFY, of(&[InsertValue]), crate::aggregates::simplify_insert),
+    (SIMPLIFY, of(&[Freeze]), crate::freeze::simplify),
+    // Rules, after the folds that do better than they would
+    (COMBINE, of(&[And, Or, Select]), crate::integer::conditions::merge_tests),
+    (COMBINE, of(&[ICmp]), crate::integer::compare::remove_offset),
     (SIMPLIFY, INT_BINARY | INT_CASTS | of(&[ICmp, Select, Call]), crate::matcher::apply_rules),
     // Integers
     (COMBINE, of(&[Sub]), crate::integer::negate::fold_subtraction),
     (COMBINE, of(&[Xor]), crate::integer::invert::fold_not),
     (COMBINE, of(&[And, Or, Select]), crate::integer::invert::sink_not_into_other_operand),
+    (COMBINE, of(&[And, Or]), crate::integer::conditions::merge_pieces),
+    (COMBINE, of(&[Xor]), crate::integer::conditions::fold_exclusive),
+    (COMBINE, of(&[Add, Mul, And, Or, Xor]), crate::integer::algebra::reassociate),
+    (COMBINE, of(&[Add, Sub, And, Or, Xor]), crate::integer::algebra::factor),
+    (COMBINE, of(&[Mul, And, Or]), crate::integer::algebra::distribute),
+    (COMBINE, of(&[Add, Sub]), crate::integer::linear::collect_terms),
+    (COMBINE, of(&[And, Or, Xor]), crate::integer::truth_table::minimize),
+    (COMBINE, of(&[And, Or]), crate::integer::substitute::assume_other_operand),
+    (COMBINE, of(&[ICmp]), crate::integer::compare::narrow),
+    // Aggregates and freeze
+    (COMBINE, of(&[ExtractValue]), crate::aggregates::fold_extract),
+    (COMBINE, of(&[InsertValue]), crate::aggregates::reuse_aggregate),
+    (COMBINE, of(&[Freeze]), crate::freeze::fold),
     // Casts, floats, vectors and intrinsics
     // Memory, pointers and calls
     (COMBINE, of(&[Gep]), crate::pointers::gep::canonicalize),
@@ -89,7 +112,21 @@ const FOLDS: &[(Mode, u128, Fold)] = &[
     (COMBINE, of(&[Phi]), crate::control::phi::collapse_web),
     (COMBINE, of(&[Phi]), crate::control::phi::merge_duplicates),
     (COMBINE, of(&[Phi]), crate::control::phi::recover_condition),
+    (COMBINE, of(&[Phi]), crate::control::merge::merge_inputs),
+    (COMBINE, of(&[Phi]), crate::control::merge::narrow_extensions),
+    (COMBINE, of(&[CondBr]), crate::control::branch::fold_branch),
+    (COMBINE, of(&[Switch]), crate::control::branch::undo_switched_operation),
+    (COMBINE, of(&[Switch]), crate::control::branch::narrow_switch),
+    (COMBINE, of(&[Select]), crate::integer::substitute::simplify_arm),
+    (COMBINE, of(&[Select]), crate::control::select::skip_nested),
+    (COMBINE, of(&[Select]), crate::control::merge::merge_arms),
+    (COMBINE, of(&[Select]), crate::control::select::to_shuffle),
+    (COMBINE, of(&[Select]), crate::control::select::to_phi),
     // Last resorts: operations through selects and phis, and flags
+    (COMBINE, LANEWISE | of(&[Call, ExtractValue]), crate::control::thread::through_select),
+    (COMBINE, LANEWISE | of(&[Call, ExtractValue, Select, Freeze]), crate::control::thread::through_phi),
+    (COMBINE, of(&[Add, Or, Xor]), crate::integer::flags::infer_disjoint),
+    (COMBINE, of(&[Add, Sub, Mul]), crate::integer::flags::infer_no_wrap),
     (COMBINE, of(&[ICmp]), crate::integer::invert::prefer_strict_predicate),
 ];
 

@@ -19,9 +19,11 @@
 //! A driver visits each instruction, and again when something near it changes. It tries the folds that `folds.rs`
 //! lists for the opcode; one of them runs the proved rules of `rules/`. No fold changes the control-flow graph.
 
+mod aggregates;
 mod combiner;
 mod control;
 mod folds;
+mod freeze;
 mod integer;
 mod library;
 mod matcher;

@@ -1,6 +1,6 @@
 //! Edits to existing instructions. Each queues what it may have made foldable.
 
-use lapidary_ir::{Attachments, Body, Flags, InstId, Opcode, Operation, Position, Value};
+use lapidary_ir::{AttachmentKind, Attachments, Body, Flags, InstId, Opcode, Operation, Position, Value};
 use smallvec::SmallVec;
 
 use super::Combiner;
@@ -113,6 +113,12 @@ impl Combiner<'_> {
 
     pub fn set_attachments(&mut self, inst: InstId, attachments: Attachments) {
         self.body.set_attachments(inst, attachments);
+    }
+
+    /// Gives a select what is known of how another one on the same condition goes.
+    pub fn copy_branch_hints(&mut self, from: InstId, to: InstId) {
+        let is_hint = |kind| kind == AttachmentKind::PROF || kind == AttachmentKind::UNPREDICTABLE;
+        self.set_attachments(to, self.attachments(from).filter(self.cx, is_hint));
     }
 
     /// Moves `inst`.

@@ -12,6 +12,14 @@ impl Combiner<'_> {
         Facts::new(self.cx, self.body).with_dominators(self.dominators).with_conditions(&self.conditions).at(self.root)
     }
 
+    /// Runs `ask` with the facts that hold at `point`.
+    pub fn asking_at<T>(&mut self, point: InstId, ask: impl FnOnce(&Self) -> T) -> T {
+        let root = std::mem::replace(&mut self.root, point);
+        let answer = ask(self);
+        self.root = root;
+        answer
+    }
+
     #[inline]
     pub fn type_of(&self, value: impl Into<Value>) -> Type {
         self.body.type_of(self.cx, value)

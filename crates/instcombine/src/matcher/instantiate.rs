@@ -1,6 +1,6 @@
 //! What a rule's result costs, and building it.
 
-use lapidary_ir::{AttachmentKind, Constant, Opcode, Value};
+use lapidary_ir::{Constant, Opcode, Value};
 use lapidary_rules::table::{Expr, ExprId, Kind, MAX_NODES};
 use lapidary_rules::{Flags, Op};
 use smallvec::SmallVec;
@@ -112,8 +112,7 @@ impl Match<'_> {
         let select = c.select(args[0], args[1], args[2]);
         let root = c.defined_by(self.node(0), Opcode::Select).filter(|&root| c.operand(root, 0) == args[0]);
         if let (Some(root), Some(new)) = (root, select.as_inst()) {
-            let is_hint = |kind| kind == AttachmentKind::PROF || kind == AttachmentKind::UNPREDICTABLE;
-            c.set_attachments(new, c.attachments(root).filter(c.cx, is_hint));
+            c.copy_branch_hints(root, new);
         }
         select
     }

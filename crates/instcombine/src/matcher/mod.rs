@@ -57,6 +57,11 @@ fn apply_among(c: &mut Combiner, inst: InstId, admits: impl Fn(u16) -> bool) -> 
     replaced(NAMES[usize::from(found.variant.rule)], found.instantiate(c))
 }
 
+/// Whether rules know what `inst` does: it then works lane by lane, from its operands alone.
+pub(crate) fn knows(c: &Combiner, inst: InstId) -> bool {
+    vocabulary::op_of(c, &c[inst], c.operands(inst)).is_some()
+}
+
 /// A value that exists and that a rule puts in place of `operation` on `operands`.
 pub(crate) fn simplify(c: &Combiner, operation: &Operation, operands: &[Value]) -> Option<Value> {
     let op = vocabulary::op_of(c, operation, operands)?;

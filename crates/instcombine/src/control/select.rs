@@ -1,0 +1,86 @@
+//! Selects of any type: decided ones, those with an undefined arm, and those that a phi can make.
+
+use lapidary_ir::{BlockId, ConstantKind, InstId, IntPredicate, Opcode, Position, Value};
+
+use crate::{Combiner, Folded, changed, replaced};
+
+pub(crate) fn simplify(c: &mut Combiner, select: InstId) -> Folded {
+    let ([condition, then, other], facts) = (c.args(select), c.facts());
+    if c.cx.is_poison(condition) {
+        return replaced("undefined-operand", c.cx.poison(c[select].ty));
+    }
+    if c.cx.is_undef(condition) {
+        return replaced("undefined-operand", if other.is_constant() { other } else { then });
+    }
+    for (arm, rest) in [(then, other), (other, then)] {
+        let may_go = |arm| c.cx.is_poison(arm) || (c.cx.is_undef(arm) && facts.implies_poison(rest, condition));
+        if arm == rest || (arm.is_constant() && may_go(arm)) {
+            return replaced("select-of-one-value", rest);
+        }
+    }
+    // Null has no provenance to lose.
+    if let Some((predicate, pointer, null)) = c.as_icmp(condition).filter(|it| it.0.is_equality() && c.cx.is_zero(it.2))
+    {
+        let arms = if predicate == IntPredicate::Eq { [then, other] } else { [other, then] };
+        if arms == [null, pointer] {
+            return replaced("equal-arms", pointer);
+        }
+    }
+    let holds = c.as_int(condition).map(|it| it.is_one()).or_else(|| facts.condition(condition))?;
+    replaced("known-condition", if holds { then } else { other })
+}
+
+/// A select in an arm of another, whose condition the outer one decides.
+pub(crate) fn skip_nested(c: &mut Combiner, select: InstId) -> Folded {
+    let condition = c.operand(select, 0);
+    [(true, 1), (false, 2)].into_iter().find_map(|(holds, index)| {
+        let [inner, then, other] = c.matches(c.operand(select, index), Opcode::Select)?;
+        let picked = if c.facts().implied(condition, holds, inner)? { then } else { other };
+        c.set_operand(select, index, picked);
+        changed("nested-select")
+    })
+}
+
+/// A select on constant lanes is a shuffle.
+pub(crate) fn to_shuffle(c: &mut Combiner, select: InstId) -> Folded {
+    let [condition, then, other] = c.args(select);
+    let ConstantKind::Aggregate(lanes) = c.cx.constant(condition.as_constant()?) else { return None };
+    let pick = |(&lane, index): (&_, i64)| {
+        let second = c.cx.is_undef_or_poison(lane) || c.cx.as_int(lane)?.is_zero();
+        Some(c.cx.int(lapidary_ir::Type::I32, index + if second { lanes.len() as i64 } else { 0 }))
+    };
+    let mask: Vec<_> = lanes.iter().zip(0..).map(pick).collect::<Option<_>>()?;
+    let mask = c.cx.aggregate(c.cx.vector_type(lapidary_ir::Type::I32, mask.len() as u32), &mask);
+    replaced("select-to-shuffle", c.build(|b| b.shuffle(then, other, mask)))
+}
+
+/// A select on the condition of the branch that its block joins again is a phi.
+pub(crate) fn to_phi(c: &mut Combiner, select: InstId) -> Folded {
+    let [condition, then, other] = c.args(select);
+    if c.has_one_use(condition) {
+        return None;
+    }
+    let homes = [select.into(), then, other].map(|value: Value| value.as_inst().map(|inst| c.block_of(inst)));
+    homes.into_iter().flatten().find_map(|block| {
+        let decider = c.dominators.immediate_dominator(block)?;
+        let [_, yes, no] = c
+            .matches(c.terminator(decider)?.into(), Opcode::CondBr)
+            .filter(|it| it[0] == condition && it[1] != it[2])?;
+        let input = |from: BlockId| {
+            let comes_by = |arm: Value| {
+                arm.as_block().is_some_and(|arm| {
+                    (from, block) == (decider, arm) || c.dominators.edge_dominates(decider, arm, from)
+                })
+            };
+            let picked = if comes_by(yes) { then } else { comes_by(no).then_some(other)? };
+            let value = c.value_on_edge(picked, from, block)?;
+            c.dominators.value_dominates(c, value, c.terminator(from)?).then_some((value, from))
+        };
+        let incoming: Vec<(Value, BlockId)> = c.predecessors(block).take(65).map(input).collect::<Option<_>>()?;
+        let (ty, position) = (c[select].ty, Position::Start(block));
+        replaced(
+            "select-to-phi",
+            (incoming.len() < 65).then(|| c.building_at(position, |c| c.build(|b| b.phi(ty, &incoming))))?,
+        )
+    })
+}

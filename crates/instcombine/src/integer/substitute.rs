@@ -1,0 +1,188 @@
+//! What an expression becomes where one value is known to equal another.
+
+use lapidary_ir::{Constant, Flags, InstId, IntPredicate, Opcode, Value};
+use lapidary_value_facts::fold;
+use smallvec::SmallVec;
+
+use super::conditions::Junction;
+use crate::{Combiner, Folded, changed, replaced};
+
+const MAX_DEPTH: u32 = 3;
+
+/// `old` is `new`, and is not poison.
+#[derive(Clone, Copy)]
+struct Equation {
+    old: Value,
+    new: Value,
+}
+
+/// The instructions whose flags must go for an exact substitution to hold.
+type Stripped = SmallVec<[InstId; 2]>;
+
+impl Equation {
+    /// What follows from `condition` being `holds`. Equal pointers are left out, as they may differ in provenance.
+    fn following(c: &Combiner, condition: Value, holds: bool) -> SmallVec<[Self; 3]> {
+        let mut equations = SmallVec::new();
+        let wanted = if holds { IntPredicate::Eq } else { IntPredicate::Ne };
+        if let Some((_, a, b)) = c.as_icmp(condition).filter(|it| it.0 == wanted && c.width(it.1) > 0) {
+            if b.is_local() || c.cx.as_splat_int(b).is_some() {
+                equations.push(Self { old: a, new: b });
+            }
+            equations.extend(b.is_local().then_some(Self { old: b, new: a }));
+        }
+        if condition.is_local() && !c.has_one_use(condition) {
+            equations.push(Self { old: condition, new: c.int(c.type_of(condition), holds.into()) });
+        }
+        equations
+    }
+
+    /// The operands of `value` after `substitute`, if it works lane by lane and any of them changes.
+    fn operands(
+        c: &Combiner,
+        value: Value,
+        depth: u32,
+        mut substitute: impl FnMut(Value) -> Option<Value>,
+    ) -> Option<(InstId, SmallVec<[Value; 4]>)> {
+        let inst = value.as_inst().filter(|&inst| depth > 0 && crate::matcher::knows(c, inst))?;
+        let operands: SmallVec<[Value; 4]> = c.operands(inst).iter().map(|&it| substitute(it).unwrap_or(it)).collect();
+        (operands[..] != *c.operands(inst)).then_some((inst, operands))
+    }
+
+    /// A value that may replace `value` where the equation holds.
+    fn refine(self, c: &Combiner, value: Value, depth: u32) -> Option<Value> {
+        if value == self.old {
+            return Some(self.new);
+        }
+        let (inst, operands) = Self::operands(c, value, depth, |operand| self.refine(c, operand, depth - 1))?;
+        constant_result(c, inst, &operands).or_else(|| c.simplify(&c[inst], &operands)).filter(|&it| it != value)
+    }
+
+    /// A value that `value` equals where the equation holds, poison included, once the flags in `stripped` are gone.
+    fn exactly(self, c: &Combiner, value: Value, depth: u32, stripped: &mut Stripped) -> Option<Value> {
+        use Opcode::*;
+        if value == self.old {
+            return Some(self.new);
+        }
+        let (inst, operands) =
+            Self::operands(c, value, depth, |operand| self.exactly(c, operand, depth - 1, stripped))?;
+        let (opcode, ty) = (c[inst].opcode, c[inst].ty);
+        let is = |value, number| c.cx.as_splat_int(value).is_some() && c.is_int(value, number);
+        if operands.iter().all(|&it| it.as_global().is_some() && opcode == Call || c.cx.as_splat_int(it).is_some()) {
+            let defined = |result: Value| c.cx.as_splat_int(result).map(|_| result);
+            if opcode == Call && c.facts().has_poison_annotations(inst) {
+                return None;
+            }
+            return constant_result(c, inst, &operands).and_then(defined).or_else(|| {
+                let mut bare = *c[inst];
+                bare.flags = Flags::empty();
+                stripped.push(inst);
+                c.constant_result(&bare, &operands).and_then(defined)
+            });
+        }
+        let absorbs = |number| operands.iter().any(|&it| is(it, number)) && c.facts().implies_poison(value, self.old);
+        match (opcode, &operands[..]) {
+            (Add | Sub | Or | Xor | Shl | LShr | AShr, &[a, b]) if is(b, 0) => Some(a),
+            (Add | Or | Xor, &[a, b]) if is(a, 0) => Some(b),
+            (Mul, &[a, b]) | (Mul, &[b, a]) if is(b, 1) => Some(a),
+            (And, &[a, b]) | (And, &[b, a]) if is(b, -1) => Some(a),
+            (Sub | Xor, &[a, b]) if a == b && a == self.new => Some(c.int(ty, 0)),
+            (And | Or, &[a, b]) if a == b => {
+                stripped.extend((!c[inst].flags.is_empty()).then_some(inst));
+                Some(a)
+            }
+            (Select, &[condition, a, b]) if is(condition, 0) || is(condition, 1) => {
+                Some(if is(condition, 1) { a } else { b })
+            }
+            (And | Mul, _) if absorbs(0) => Some(c.int(ty, 0)),
+            (Or, _) if absorbs(-1) => Some(c.int(ty, -1)),
+            _ => None,
+        }
+    }
+}
+
+fn constant_result(c: &Combiner, inst: InstId, operands: &[Value]) -> Option<Value> {
+    let constants: Option<SmallVec<[Constant; 4]>> = operands.iter().map(|operand| operand.as_constant()).collect();
+    fold::with_operands(c.cx, c, inst, &constants?).map(Value::from)
+}
+
+/// A select whose arms agree wherever one of them is picked is the other.
+pub(crate) fn merge_arms(c: &mut Combiner, select: InstId) -> Folded {
+    let [condition, then, other] = c.args(select);
+    for (holds, picked, kept) in [(true, then, other), (false, other, then)] {
+        for equation in Equation::following(c, condition, holds) {
+            let mut stripped = Stripped::new();
+            let exact = equation.exactly(c, kept, MAX_DEPTH, &mut stripped).unwrap_or(kept);
+            let agree = exact == picked || equation.refine(c, picked, MAX_DEPTH) == Some(exact);
+            if agree && (stripped.is_empty() || c.mode == crate::Mode::Combine) {
+                stripped.into_iter().for_each(|inst| c.set_flags(inst, Flags::empty()));
+                return replaced("equal-arms", kept);
+            }
+        }
+    }
+    None
+}
+
+/// An arm of a select, simplified by what its being picked implies.
+pub(crate) fn simplify_arm(c: &mut Combiner, select: InstId) -> Folded {
+    let condition = c.operand(select, 0);
+    for (holds, index) in [(true, 1), (false, 2)] {
+        let arm = c.operand(select, index);
+        for equation in Equation::following(c, condition, holds) {
+            let is_constant = equation.new.is_constant();
+            let simpler = equation.refine(c, arm, MAX_DEPTH).filter(|simpler| is_constant || simpler.is_constant());
+            if let Some(simpler) = simpler {
+                c.set_operand(select, index, simpler);
+                return changed("arm-under-condition");
+            }
+            // An operation that only this arm uses, and that cannot trap, may as well use the constant.
+            let user = arm.as_inst().filter(|&it| is_constant && c.has_one_use(it) && crate::matcher::knows(c, it));
+            let user = user.filter(|&it| !c[it].opcode.is_division() && c[it].opcode != Opcode::Call);
+            if let Some((user, at)) =
+                user.and_then(|it| Some(it).zip(c.operands(it).iter().position(|&x| x == equation.old)))
+            {
+                c.set_operand(user, at, equation.new);
+                return changed("arm-under-condition");
+            }
+        }
+    }
+    None
+}
+
+/// One operand of a bitwise `and` or `or` of conditions, decided by an equality that the other states.
+pub(crate) fn simplify_under_equality(c: &mut Combiner, inst: InstId) -> Folded {
+    let Junction { is_and, operands: [a, b], .. } = Junction::of(c, inst.into())?;
+    [(a, b), (b, a)].into_iter().find_map(|(given, other)| {
+        let results =
+            |holds| Equation::following(c, given, holds).into_iter().filter_map(|it| it.refine(c, other, MAX_DEPTH));
+        let decided = c.int(c[inst].ty, (!is_and).into());
+        let when_neutral = results(is_and).find(|&result| c.cx.as_splat_int(result).is_some());
+        let result = match when_neutral {
+            Some(result) if result == decided => decided,
+            Some(_) => given,
+            // Where `given` decides the junction, `other` would decide it too.
+            None => results(!is_and).any(|result| result == decided).then_some(other)?,
+        };
+        replaced("condition-under-equality", result)
+    })
+}
+
+/// In `x & f(x)` only the bits where `x` is one matter, so a bitwise `f` may take it for all ones; likewise for `|`.
+pub(crate) fn assume_other_operand(c: &mut Combiner, inst: InstId) -> Folded {
+    let (opcode, [a, b]) = (c[inst].opcode, c.args(inst));
+    [(a, b), (b, a)].into_iter().filter(|pair| pair.0.is_local()).find_map(|(old, tree)| {
+        tree.as_inst().filter(|&tree| c[tree].opcode.is_bitwise())?;
+        let equation = Equation { old, new: c.int(c[inst].ty, if opcode == Opcode::And { -1 } else { 0 }) };
+        let simpler = c.attempt(|c| rebuild_bitwise(c, equation, tree, MAX_DEPTH, true))?;
+        replaced("bits-under-mask", c.binary(opcode, old, simpler))
+    })
+}
+
+fn rebuild_bitwise(c: &mut Combiner, equation: Equation, value: Value, depth: u32, may_build: bool) -> Option<Value> {
+    if value == equation.old {
+        return Some(equation.new);
+    }
+    let inst = value.as_inst().filter(|&inst| depth > 0 && c[inst].opcode.is_bitwise())?;
+    let (opcode, old, may_build) = (c[inst].opcode, c.args::<2>(inst), may_build && c.has_one_use(inst));
+    let [a, b] = old.map(|operand| rebuild_bitwise(c, equation, operand, depth - 1, may_build).unwrap_or(operand));
+    ([a, b] != old).then(|| c.simplify_binary(opcode, a, b).or_else(|| may_build.then(|| c.binary(opcode, a, b))))?
+}
