@@ -61,7 +61,7 @@ pub(crate) fn merge_stores(c: &mut Combiner, store: InstId) -> Folded {
         _ => false,
     };
     (is_twin && is_overwritten_or_last() && c.dominators.value_dominates_block(c, address, join)).then_some(())?;
-    let position = c.first_insertion_point(join)?;
+    let position = Position::Before(c.inst_at(c.first_insertion_point(join)?)?);
     let entries = [(value, home), (c.operand(twin, 0), other)];
     let is_one_value = entries[1].0 == value && c.dominators.value_dominates_block(c, value, join);
     let ty = c.type_of(value);
