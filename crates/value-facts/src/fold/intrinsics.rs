@@ -123,8 +123,7 @@ fn scalar_intrinsic(cx: &Context, intrinsic: Intrinsic, ty: Type, args: &[Consta
         }
         None => float_intrinsic(cx, intrinsic, ty, &defined)?,
     };
-    let is_poison = args.iter().any(|&arg| cx.is_poison(arg))
-        && !matches!(intrinsic, Intrinsic::Expect | Intrinsic::Fshl | Intrinsic::Fshr);
+    let is_poison = args.iter().any(|&arg| cx.is_poison(arg));
     Some(if is_poison { cx.poison(ty) } else { result })
 }
 
