@@ -19,19 +19,22 @@ pub enum ReadError {
     /// They are faulty text.
     #[error(transparent)]
     Text(#[from] lapidary_text::Error),
+    /// They are faulty bitcode.
+    #[error(transparent)]
+    Bitcode(#[from] lapidary_bitcode::Error),
 }
 
 impl Format {
     /// The format of a file that starts with `bytes`, by its magic number.
     pub fn of(bytes: &[u8]) -> Self {
-        if bytes.starts_with(b"BC\xc0\xde") { Self::Bitcode } else { Self::Text }
+        if lapidary_bitcode::is_bitcode(bytes) { Self::Bitcode } else { Self::Text }
     }
 
     /// Writes `module` in this format.
     pub fn write(self, module: &Module, out: impl Write + Send) -> io::Result<()> {
         match self {
             Self::Text => lapidary_text::write(module, out),
-            Self::Bitcode => Err(io::Error::other("bitcode cannot be written; use -S")),
+            Self::Bitcode => lapidary_bitcode::write(module, out),
         }
     }
 }
@@ -43,5 +46,10 @@ pub fn read(bytes: &[u8]) -> Result<Module, ReadError> {
 
 /// [`read`], for a module that is called `name`.
 pub(crate) fn read_named(bytes: &[u8], name: &str) -> Result<Module, ReadError> {
-    Ok(lapidary_text::parse_named(bytes, name.as_bytes())?)
+    if Format::of(bytes) == Format::Text {
+        return Ok(lapidary_text::parse_named(bytes, name.as_bytes())?);
+    }
+    let mut module = lapidary_bitcode::read(bytes)?;
+    module.cx.identifier = name.into();
+    Ok(module)
 }

@@ -31,6 +31,7 @@ pub(super) fn read(job: &Job, verify: bool, streams: &mut Streams<'_>, stopwatch
         Err(ReadError::Text(error)) => {
             return Err(Rendered(error.diagnostic().render(&name, &source(), coloured)).into());
         }
+        Err(ReadError::Bitcode(error)) => return Err(anyhow::Error::new(error).context(format!("cannot read {name}"))),
     };
     stopwatch.lap("(read)");
 
