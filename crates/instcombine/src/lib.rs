@@ -20,16 +20,21 @@
 //! lists for the opcode; one of them runs the proved rules of `rules/`. No fold changes the control-flow graph.
 
 mod aggregates;
+mod casts;
 mod combiner;
 mod control;
+mod demanded;
+mod floats;
 mod folds;
 mod freeze;
 mod integer;
+mod intrinsics;
 mod library;
 mod matcher;
 mod memory;
 mod operands;
 mod pointers;
+mod vectors;
 
 use combiner::{Combiner, Folded, Mode, changed, replaced};
 use lapidary_ir::pass::{Analyses, FunctionPass, Preserved, Report};

@@ -6,6 +6,7 @@
 mod build;
 mod edit;
 mod query;
+pub(crate) mod tree;
 mod worklist;
 
 use std::ops::Deref;
@@ -142,6 +143,11 @@ impl<'a> Combiner<'a> {
         report.count(SUNK, sunk);
         report.count(CYCLES, cycles);
         pruned || changes + self.erased + sunk > 0
+    }
+
+    /// Whether `inst` is the one being visited.
+    pub fn is_root(&self, inst: InstId) -> bool {
+        self.root == inst
     }
 
     /// Makes `inst` the point where facts are asked and instructions are built.
