@@ -1,7 +1,7 @@
 //! The canonical `alloca`, and one that only holds a copy of memory that cannot change.
 
 use lapidary_alias::{is_volatile_call, object_size, use_capture};
-use lapidary_ir::{Alloca, AttrKind, Detail, InstId, Intrinsic, Opcode, Type, Use, Value};
+use lapidary_ir::{Align, Alloca, AttrKind, Attribute, Detail, InstId, Intrinsic, Opcode, Type, Use, Value};
 use smallvec::{SmallVec, smallvec};
 
 use crate::{Combiner, Folded, changed, replaced};
@@ -34,11 +34,8 @@ pub(crate) fn canonicalize(c: &mut Combiner, slot: InstId) -> Folded {
 /// Reads the original in place of a copy that is only read.
 pub(crate) fn bypass_copy(c: &mut Combiner, slot: InstId) -> Folded {
     let cx = c.cx;
-    let is_copy_in = |&Use { user, index }: &Use| {
-        index == 0
-            && matches!(c.intrinsic(cx, user), Some(Intrinsic::Memcpy | Intrinsic::MemcpyInline | Intrinsic::Memmove))
-    };
-    let fill = c.uses(slot).take(MAX_USES).find(is_copy_in)?;
+    let is_copy = |user| matches!(c.intrinsic(cx, user), Some(Intrinsic::Memcpy | Intrinsic::MemcpyInline | Intrinsic::Memmove));
+    let fill = c.uses(slot).take(MAX_USES).find(|operand| operand.index == 0 && is_copy(operand.user))?;
     let (alloca, source) = (c[slot].alloca()?, c.operand(fill.user, 1));
     let fits = source.as_inst().is_none()
         && c.type_of(source) == c[slot].ty
@@ -46,8 +43,9 @@ pub(crate) fn bypass_copy(c: &mut Combiner, slot: InstId) -> Folded {
         && !is_volatile_call(cx, &c.call(fill.user)?)
         && super::store::is_read_only(c, source)
         && c.facts().dereferenceable_bytes(source) >= object_size(cx, c, slot.into())?
-        && c.facts().alignment(source) >= alloca.align.bytes();
-    fits.then_some(())?;
+        ;
+    let align = fits.then(|| Align::from_bytes(c.facts().alignment(source)))??;
+    let mut overaligned = SmallVec::<[Use; 4]>::new();
     let mut pointers: SmallVec<[InstId; 8]> = smallvec![slot];
     let mut doomed: SmallVec<[InstId; 4]> = smallvec![fill.user];
     let (mut next, mut budget) = (0, MAX_USES);
@@ -68,11 +66,23 @@ pub(crate) fn bypass_copy(c: &mut Combiner, slot: InstId) -> Folded {
                 {
                     doomed.push(operand.user);
                 }
-                _ => only_reads(c, slot.into(), operand).then_some(())?,
+                _ if !only_reads(c, slot.into(), operand) => return None,
+                _ if align >= alloca.align => {}
+                // A callee may count on the alignment of the copy.
+                _ => (c[operand.user].opcode == Opcode::Load || is_copy(operand.user)).then(|| overaligned.push(operand))?,
             }
         }
     }
     doomed.into_iter().for_each(|inst| c.erase(inst));
+    for Use { user, index } in overaligned {
+        match c.operation_mut(user).access_mut() {
+            Some(access) => access.align = access.align.min(align),
+            None => {
+                let lowered = super::transfer::alignment(c, user, index).min(align);
+                c.add_param_attribute(user, index, Attribute::Int(AttrKind::Alignment, lowered.bytes()));
+            }
+        }
+    }
     replaced("bypass-copy", source)
 }
 

@@ -45,9 +45,9 @@ pub(crate) fn fold(c: &mut Combiner, inst: InstId) -> Folded {
     if callee.as_global().is_some_and(|callee| c.cx[callee].has_reserved_name()) {
         return None;
     }
-    if callee.is_constant() && c.is_invalid_address(callee) && c[inst].opcode == Opcode::Call && !call.is_must_tail() {
+    if callee.is_constant() && c.is_invalid_address(callee) && !call.is_must_tail() && c[inst].ty != Type::TOKEN {
         c.mark_unreachable();
-        c.erase(inst);
+        c.erase_call(inst);
         return changed("call-of-nothing");
     }
     fold_free(c, inst)

@@ -49,6 +49,7 @@ pub(crate) fn erase_object(c: &mut Combiner, site: InstId) -> Folded {
                         ModRef::new(false, c[operand.user].opcode == Opcode::Call && kind.contains(AllocKind::ZEROED));
                     pointers.push(operand.user);
                 }
+                Role::Accesses(_) if kind.contains(AllocKind::UNINITIALIZED) && writes_undef(c, operand.user) => {}
                 Role::Accesses(more) => access |= more,
             }
             (access != ModRef::ReadWrite && users.len() < MAX_USES).then(|| users.push(operand.user))?;
@@ -69,6 +70,13 @@ pub(crate) fn erase_object(c: &mut Combiner, site: InstId) -> Folded {
     }
     c.erase_call(site);
     changed("dead-object")
+}
+
+fn writes_undef(c: &Combiner, inst: InstId) -> bool {
+    match c[inst].opcode {
+        Opcode::Store => c.cx.is_undef(c.operand(inst, 0)),
+        _ => c.intrinsic(c.cx, inst) == Some(Intrinsic::Memset) && c.cx.is_undef(c.operand(inst, 1)),
+    }
 }
 
 fn role(c: &Combiner, site: InstId, family: Option<&[u8]>, Use { user, index }: Use) -> Option<Role> {

@@ -14,8 +14,7 @@ pub(crate) fn fold(c: &mut Combiner, store: InstId) -> Folded {
     if c.is_invalid_address(address) {
         return fold_invalid(c, store);
     }
-    // A store of undef stays, since the memory may hold poison, which is less defined.
-    if c.cx.is_poison(value) || is_read_only(c, address) {
+    if c.cx.is_poison(value) || c.cx.is_undef(value) && is_uninitialized(c, store, Location::of(c.cx, c, store)?) || is_read_only(c, address) {
         c.erase(store);
         return changed("idle-store");
     }
@@ -23,6 +22,25 @@ pub(crate) fn fold(c: &mut Combiner, store: InstId) -> Folded {
         .or_else(|| unpack(c, store, access))
         .or_else(|| look_back(c, store, access))
         .or_else(|| super::load::skip_null_arm(c, store, 1))
+        .or_else(|| super::load::skip_sole_index(c, store, 1))
+}
+
+/// Whether nothing has written `location`, a part of an `alloca`, when `inst` runs. Only then is a write of undef idle:
+/// other memory may hold poison, which is less defined.
+pub(super) fn is_uninitialized(c: &Combiner, inst: InstId, location: Location) -> bool {
+    const MAX_SEARCH: usize = 128;
+    let object = lapidary_alias::underlying_object(c.cx, c, location.pointer);
+    let location = Location::new(location.pointer, location.extent);
+    let previous = |&it: &InstId| c.previous_inst(it).or_else(|| c.terminator(c.unique_predecessor(c.block_of(it))?));
+    let is_birth = |it: InstId| {
+        object == it || c.intrinsic(c.cx, it) == Some(lapidary_ir::Intrinsic::LifetimeStart) && c.operand(it, 0) == object
+    };
+    let may_write = |it: InstId| c.may_write_memory(c.cx, it) && c.aliases().mod_ref(it, location).writes();
+    c.defined_by(object, Opcode::Alloca).is_some()
+        && std::iter::successors(previous(&inst), previous)
+            .take(MAX_SEARCH)
+            .find(|&it| is_birth(it) || may_write(it))
+            .is_some_and(is_birth)
 }
 
 /// Whether any write through `address` is undefined.

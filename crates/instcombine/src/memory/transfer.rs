@@ -6,7 +6,7 @@ use lapidary_ir::{
     Position, Type, Value,
 };
 
-use super::store::is_read_only;
+use super::store::{is_read_only, is_uninitialized};
 use crate::{Combiner, Folded, changed};
 
 /// The most bytes that become a single load or store.
@@ -55,11 +55,13 @@ pub(crate) fn fold(c: &mut Combiner, call: InstId) -> Folded {
         .or_else(|| is_raised.then(|| changed("transfer-alignment"))?)
 }
 
-fn is_idle(c: &Combiner, &Transfer { to, from, is_copy, .. }: &Transfer) -> bool {
-    (if is_copy { c.is_same_address(to, from) } else { c.cx.is_poison(from) }) || is_read_only(c, to)
+fn is_idle(c: &Combiner, &Transfer { call, to, from, length, is_copy, .. }: &Transfer) -> bool {
+    let written = Location::new(to, c.cx.as_u64(length).map_or(Extent::After, Extent::Exactly));
+    let fills_nothing = || c.cx.is_poison(from) || c.cx.is_undef(from) && is_uninitialized(c, call, written);
+    (if is_copy { c.is_same_address(to, from) } else { fills_nothing() }) || is_read_only(c, to)
 }
 
-fn alignment(c: &Combiner, call: InstId, index: usize) -> Align {
+pub(super) fn alignment(c: &Combiner, call: InstId, index: usize) -> Align {
     let stated = c[call].call_info().and_then(|info| info.attributes.param(c.cx, index).alignment(c.cx));
     stated.and_then(Align::from_bytes).unwrap_or(Align::ONE)
 }

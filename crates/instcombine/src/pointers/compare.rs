@@ -16,8 +16,10 @@ const MAX_USES: usize = 128;
 pub(crate) fn simplify(c: &mut Combiner, compare: InstId) -> Folded {
     let (predicate, left, right) = c.as_icmp(compare.into())?;
     (c.type_of(left).is_pointer() && !c.cx.is_zero(right)).then_some(())?;
-    let [a, b] = [left, right].map(|pointer| c.facts().strip_constant_offsets(pointer, !predicate.is_equality()));
+    let strip = |inbounds_only| [left, right].map(|pointer| c.facts().strip_constant_offsets(pointer, inbounds_only));
+    let [a, b] = Some(strip(false)).filter(|[a, b]| a == b || predicate.is_equality()).unwrap_or_else(|| strip(true));
     let result = match () {
+        () if a == b => predicate.holds(std::cmp::Ordering::Equal),
         () if predicate.is_signed() => return None,
         () if a.0 == b.0 => predicate.holds(a.1.cmp(&b.1)),
         () if predicate.is_equality() && are_within_different_objects(c, a, b) => predicate == IntPredicate::Ne,

@@ -52,22 +52,35 @@ pub(crate) fn fold_difference(c: &mut Combiner, sub: InstId) -> Folded {
     replaced("pointer-difference", c.resize(distance, c[sub].ty, true))
 }
 
+/// The address of `p + n + (x - p)` is `x + n`.
+fn cancel_base(c: &mut Combiner, gep: InstId) -> Option<Value> {
+    let &[base, index] = c.operands(gep) else { return None };
+    let [address, origin] = c.matches(index, Opcode::Sub)?;
+    let ty = c.type_of(index);
+    let fits = c[gep].source_type()? == lapidary_ir::Type::I8 && c.is_plain_address(base) && ty == c.cx.index_type(c[gep].ty);
+    let [(start, ahead), (other, behind)] = [base, c.address_source(origin)?].map(|it| c.facts().strip_constant_offsets(it, false));
+    (fits && start == other).then(|| c.binary(Opcode::Add, address, c.int(ty, ahead.wrapping_sub(behind))))
+}
+
 /// The address of a step from null or from an integer is a sum.
 pub(crate) fn fold_address_of_gep(c: &mut Combiner, cast: InstId) -> Folded {
     let pointer = c.operand(cast, 0);
-    c.defined_by(pointer, Opcode::Gep)?;
+    let gep = c.defined_by(pointer, Opcode::Gep)?;
+    if let Some(address) = c.attempt(|c| cancel_base(c, gep)) {
+        return replaced("address-of-gep", c.resize(address, c[cast].ty, false));
+    }
     let mut base = pointer;
     for _ in 0..4 {
-        let Some(gep) = c.gep(base).filter(|_| c.has_one_use(base)) else { break };
+        let Some(gep) = c.gep(base).filter(|_| base.is_constant() || c.has_one_use(base)) else { break };
         base = gep.base;
     }
     let ty = c.cx.index_type(c.type_of(pointer));
     let start = match c.matches(base, Opcode::IntToPtr) {
-        Some([number]) if c.has_one_use(base) && c.type_of(number) == ty => number,
+        Some([number]) if c.has_one_use(base) => c.resize(number, ty, false),
         _ if c.cx.is_zero(base) => c.int(ty, 0),
         _ => return None,
     };
-    c.is_plain_address(pointer).then_some(())?;
+    (c.is_plain_address(pointer) && base != pointer).then_some(())?;
     let [path, _] = c.paths_from_common_base([pointer, base])?;
     let offset = path.offset(c, ty);
     let address = c.binary_with(Opcode::Add, path.flags & Flags::NUW, start, offset);
