@@ -40,6 +40,7 @@ mod tags;
 
 pub use capture::{UseCapture, captures, captures_with, use_capture};
 pub use evaluate::AaEval;
+pub use lapidary_ir::pass::ModulePass;
 pub use location::{Extent, Location, is_volatile_call};
 pub use object::{
     is_function_local, is_identified_object, is_null_valid, object_size, strip_casts, underlying_object,

@@ -105,7 +105,6 @@ const FOLDS: &[(Mode, u128, Fold)] = &[
     (COMBINE, of(&[Gep]), crate::pointers::gep::canonicalize),
     (COMBINE, of(&[Gep]), crate::pointers::merge::merge_chain),
     (COMBINE, of(&[Select]), crate::pointers::merge::merge_select),
-    (COMBINE, of(&[Phi]), crate::pointers::merge::merge_phi),
     (COMBINE, of(&[Sub]), crate::pointers::integers::fold_difference),
     (COMBINE, of(&[PtrToInt, PtrToAddr]), crate::pointers::integers::fold_address_of_gep),
     (COMBINE, of(&[PtrToInt, PtrToAddr]), crate::pointers::masks::fold_address),

@@ -1,8 +1,8 @@
 //! `objc-arc-contract`: the last pass over Objective-C's automatic reference counting.
 //!
 //! ```
-//! use lapidary_ir::{Builder, Intrinsic, Module, Type, pass::FunctionPass};
-//! use lapidary_objc_arc_contract::ObjcArcContract;
+//! use lapidary_ir::{Builder, Intrinsic, Module, Type};
+//! use lapidary_objc_arc_contract::{FunctionPass, ObjcArcContract};
 //!
 //! let mut module = Module::new();
 //! let signature = module.cx.function_type(Type::PTR, &[Type::PTR], false);
@@ -30,9 +30,10 @@ mod store_strong;
 
 pub use dependency::sole_dependency;
 pub use kind::ArcKind;
+pub use lapidary_ir::pass::FunctionPass;
 
 use lapidary_dominators::DominatorTree;
-use lapidary_ir::pass::{Analyses, Counter, FunctionPass, Preserved, Report};
+use lapidary_ir::pass::{Analyses, Counter, Preserved, Report};
 use lapidary_ir::{Body, Builder, Bundle, CallInfo, Constant, Context, InstId, Intrinsic, Position, Type, Value};
 use smallvec::SmallVec;
 

@@ -94,6 +94,9 @@ fn evaluate(c: &Combiner, math: &Math) -> Option<Value> {
     }
     let result = match (math.function, &args[..]) {
         (Fmod, &[a, b]) if !a.is_infinite() && !b.is_zero() => a % b,
+        (Fdim, &[a, b]) if a.compare(b)?.is_le() => ApFloat::zero(a.format()),
+        (Fdim, &[a, b]) => Some(a - b).filter(|difference| difference.is_normal())?,
+        (Logb, &[x]) if x.is_normal() => ApFloat::from_f64(x.format(), f64::from(x.frexp().1 - 1)),
         (Asinh | Atanh | Erf, &[zero]) if zero.is_zero() => zero,
         _ => fold::math(math.function.name(), &args)?,
     };

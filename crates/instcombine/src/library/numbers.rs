@@ -10,6 +10,7 @@ pub(super) fn fold(c: &mut Combiner, site: &Site) -> Option<Value> {
     let ty = c.type_of(first);
     let result = match site.function {
         Abs | Labs | Llabs if ty == site.ty => c.call_intrinsic(Intrinsic::Abs, &[ty], &[first, Constant::TRUE.into()]),
+        Ilogb => c.int(site.ty, i64::from(c.cx.as_float(first).filter(|x| x.is_normal())?.frexp().1 - 1)),
         Toascii => c.binary(Opcode::And, first, c.int(ty, 0x7f)),
         Isascii => c.icmp(IntPredicate::Ult, first, c.int(ty, 0x80)),
         Isdigit => {

@@ -34,7 +34,8 @@ pub(crate) fn canonicalize(c: &mut Combiner, slot: InstId) -> Folded {
 /// Reads the original in place of a copy that is only read.
 pub(crate) fn bypass_copy(c: &mut Combiner, slot: InstId) -> Folded {
     let cx = c.cx;
-    let is_copy = |user| matches!(c.intrinsic(cx, user), Some(Intrinsic::Memcpy | Intrinsic::MemcpyInline | Intrinsic::Memmove));
+    let is_copy =
+        |user| matches!(c.intrinsic(cx, user), Some(Intrinsic::Memcpy | Intrinsic::MemcpyInline | Intrinsic::Memmove));
     let fill = c.uses(slot).take(MAX_USES).find(|operand| operand.index == 0 && is_copy(operand.user))?;
     let (alloca, source) = (c[slot].alloca()?, c.operand(fill.user, 1));
     let fits = source.as_inst().is_none()
@@ -42,8 +43,7 @@ pub(crate) fn bypass_copy(c: &mut Combiner, slot: InstId) -> Folded {
         && !alloca.inalloca
         && !is_volatile_call(cx, &c.call(fill.user)?)
         && super::store::is_read_only(c, source)
-        && c.facts().dereferenceable_bytes(source) >= object_size(cx, c, slot.into())?
-        ;
+        && c.facts().dereferenceable_bytes(source) >= object_size(cx, c, slot.into())?;
     let align = fits.then(|| Align::from_bytes(c.facts().alignment(source)))??;
     let mut overaligned = SmallVec::<[Use; 4]>::new();
     let mut pointers: SmallVec<[InstId; 8]> = smallvec![slot];
@@ -69,7 +69,8 @@ pub(crate) fn bypass_copy(c: &mut Combiner, slot: InstId) -> Folded {
                 _ if !only_reads(c, slot.into(), operand) => return None,
                 _ if align >= alloca.align => {}
                 // A callee may count on the alignment of the copy.
-                _ => (c[operand.user].opcode == Opcode::Load || is_copy(operand.user)).then(|| overaligned.push(operand))?,
+                _ => (c[operand.user].opcode == Opcode::Load || is_copy(operand.user))
+                    .then(|| overaligned.push(operand))?,
             }
         }
     }

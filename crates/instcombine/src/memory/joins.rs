@@ -2,25 +2,34 @@
 
 use lapidary_ir::{Access, AttachmentKind, BlockId, InstId, Opcode, Position, Value};
 
+use smallvec::SmallVec;
+
 use crate::{Combiner, Folded, changed, replaced};
 
 /// How many instructions an access is moved past.
 const MAX_DISTANCE: usize = 32;
+/// The most entries of a phi that are merged.
+const MAX_ENTRIES: usize = 64;
 
 /// A phi of loads is a load from a phi of addresses.
 pub(crate) fn merge_loads(c: &mut Combiner, phi: InstId) -> Folded {
-    let loads = c.sole_inputs(phi, Opcode::Load)?;
+    let input =
+        |(value, _): (Value, _)| c.defined_by(value, Opcode::Load).filter(|&it| c.users(it).all(|user| user == phi));
+    (c.operands(phi).len() <= 2 * MAX_ENTRIES).then_some(())?;
+    let loads: SmallVec<[InstId; 4]> = c.incoming(phi).map(input).collect::<Option<_>>()?;
     let can_sink = |(&load, (_, from)): (&InstId, (Value, BlockId))| {
         let is_clear = |(seen, inst)| seen < MAX_DISTANCE && (!c.may_write_memory(c.cx, inst) || c.is_annotation(inst));
         c[load].access().is_some_and(|access| access.is_simple())
             && c.block_of(load) == from
+            && c.type_of(c.operand(load, 0)) == c.type_of(c.operand(loads[0], 0))
             && !is_promotable(c, c.operand(load, 0))
             && c.insts_after(load).enumerate().all(is_clear)
     };
     loads.iter().zip(c.incoming(phi)).all(can_sink).then_some(())?;
     let position = c.first_insertion_point(c.block_of(phi))?;
     let align = loads.iter().filter_map(|&load| c[load].access()).map(|access| access.align).min()?;
-    let (address, tags) = (c.phi_of_operands(phi, 0)?, c.shared_tags(&loads));
+    let address = crate::control::merge::phi_of(c, phi, |c, load| c.address(load.as_inst()?))?;
+    let tags = c.shared_tags(&loads);
     replaced("phi-of-loads", c.building_at(position, |c| c.load(c[phi].ty, address, Access::plain(align), tags)))
 }
 

@@ -66,7 +66,8 @@ pub(crate) fn fold(c: &mut Combiner, load: InstId) -> Folded {
 
 /// An access to an element of an object that has room for just one is to the first.
 pub(super) fn skip_sole_index(c: &mut Combiner, inst: InstId, index: usize) -> Folded {
-    let gep = c.defined_by(c.operand(inst, index), Opcode::Gep).filter(|&gep| c[gep].flags.contains(Flags::INBOUNDS))?;
+    let gep =
+        c.defined_by(c.operand(inst, index), Opcode::Gep).filter(|&gep| c[gep].flags.contains(Flags::INBOUNDS))?;
     let &[base, steps] = c.operands(gep) else { return None };
     let size = steps.is_local().then(|| lapidary_alias::object_size(c.cx, c, base))??;
     let is_filled = lapidary_alias::Location::of(c.cx, c, inst)?.extent.bound() > Some(0);

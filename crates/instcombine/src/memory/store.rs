@@ -14,7 +14,10 @@ pub(crate) fn fold(c: &mut Combiner, store: InstId) -> Folded {
     if c.is_invalid_address(address) {
         return fold_invalid(c, store);
     }
-    if c.cx.is_poison(value) || c.cx.is_undef(value) && is_uninitialized(c, store, Location::of(c.cx, c, store)?) || is_read_only(c, address) {
+    if c.cx.is_poison(value)
+        || c.cx.is_undef(value) && is_uninitialized(c, store, Location::of(c.cx, c, store)?)
+        || is_read_only(c, address)
+    {
         c.erase(store);
         return changed("idle-store");
     }
@@ -33,7 +36,8 @@ pub(super) fn is_uninitialized(c: &Combiner, inst: InstId, location: Location) -
     let location = Location::new(location.pointer, location.extent);
     let previous = |&it: &InstId| c.previous_inst(it).or_else(|| c.terminator(c.unique_predecessor(c.block_of(it))?));
     let is_birth = |it: InstId| {
-        object == it || c.intrinsic(c.cx, it) == Some(lapidary_ir::Intrinsic::LifetimeStart) && c.operand(it, 0) == object
+        object == it
+            || c.intrinsic(c.cx, it) == Some(lapidary_ir::Intrinsic::LifetimeStart) && c.operand(it, 0) == object
     };
     let may_write = |it: InstId| c.may_write_memory(c.cx, it) && c.aliases().mod_ref(it, location).writes();
     c.defined_by(object, Opcode::Alloca).is_some()

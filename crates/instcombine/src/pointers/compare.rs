@@ -3,7 +3,7 @@
 use lapidary_alias::{
     UseCapture, captures_with, is_null_valid, object_size, underlying_object, underlying_objects, use_capture,
 };
-use lapidary_ir::{AttrKind, Flags, InstId, IntPredicate, Intrinsic, Opcode, Use, Value};
+use lapidary_ir::{AllocKind, AttrKind, Flags, InstId, IntPredicate, Intrinsic, Opcode, Use, Value};
 use lapidary_value_facts::fold;
 use smallvec::SmallVec;
 
@@ -128,11 +128,16 @@ fn compare_bases(c: &mut Combiner, predicate: IntPredicate, left: Value, right: 
     fits.then(|| replaced("compare-bases", c.icmp(predicate, from_a, from_b)))?
 }
 
-/// Nothing can guess the address of an `alloca` that is only ever tested for equality, so all those tests fail.
+/// Nothing can guess the address of a new object that is only ever tested for equality, so all those tests fail.
 fn compare_hidden_slot(c: &mut Combiner, predicate: IntPredicate, sides: [Value; 2]) -> Folded {
     predicate.is_equality().then_some(())?;
     let object = |pointer| underlying_object(c.cx, c, pointer);
-    let slot = sides.into_iter().map(object).find(|&it| c.defined_by(it, Opcode::Alloca).is_some())?;
+    let is_slot = |it: Value| c.defined_by(it, Opcode::Alloca).is_some();
+    let is_block = |it: Value| {
+        let allocation = it.as_inst().filter(|_| !c.cx.is_zero(sides[1])).and_then(|call| c.allocation(c.cx, call));
+        allocation.is_some_and(|it| it.kind.contains(AllocKind::ALLOC))
+    };
+    let slot = sides.into_iter().map(object).find(|&it| is_slot(it) || is_block(it))?;
     let mut tests = SmallVec::<[InstId; 4]>::new();
     let judge = |operand: Use| {
         let Use { user, index } = operand;
@@ -150,7 +155,12 @@ fn compare_hidden_slot(c: &mut Combiner, predicate: IntPredicate, sides: [Value;
         match underlying_objects(c.cx, c, other) {
             _ if object(other) == slot => {}
             others if others.iter().any(|it| *it == slot || is_merge(it)) => return UseCapture::ALL,
-            _ => tests.push(user),
+            // An allocation can fail, so it may equal null or what may be null.
+            _ if is_slot(slot) || c.operand(user, index) == slot && c.facts().anywhere().is_non_zero(other) => {
+                tests.push(user)
+            }
+            _ if c.operand(user, index) == slot && c.cx.is_zero(other) => {}
+            _ => return UseCapture::ALL,
         }
         UseCapture::NONE
     };

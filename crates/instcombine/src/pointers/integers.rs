@@ -57,8 +57,10 @@ fn cancel_base(c: &mut Combiner, gep: InstId) -> Option<Value> {
     let &[base, index] = c.operands(gep) else { return None };
     let [address, origin] = c.matches(index, Opcode::Sub)?;
     let ty = c.type_of(index);
-    let fits = c[gep].source_type()? == lapidary_ir::Type::I8 && c.is_plain_address(base) && ty == c.cx.index_type(c[gep].ty);
-    let [(start, ahead), (other, behind)] = [base, c.address_source(origin)?].map(|it| c.facts().strip_constant_offsets(it, false));
+    let fits =
+        c[gep].source_type()? == lapidary_ir::Type::I8 && c.is_plain_address(base) && ty == c.cx.index_type(c[gep].ty);
+    let [(start, ahead), (other, behind)] =
+        [base, c.address_source(origin)?].map(|it| c.facts().strip_constant_offsets(it, false));
     (fits && start == other).then(|| c.binary(Opcode::Add, address, c.int(ty, ahead.wrapping_sub(behind))))
 }
 

@@ -19,8 +19,7 @@ pub(crate) fn fold_lookup_test(c: &mut Combiner, compare: InstId) -> Folded {
     let load = c.defined_by(entry, Opcode::Load).filter(|&load| c[load].access().is_some_and(|it| it.is_simple()))?;
     let (address, after) = c.constant_step(c.operand(load, 0)).unwrap_or((c.operand(load, 0), 0));
     c.matches::<1>(address, Opcode::Gep)?[0].as_constant()?;
-    // Without a flag the index could wrap around to an entry.
-    let gep = c.gep(address).filter(|gep| gep.indices.len() == 1 && !gep.flags.is_empty())?;
+    let gep = c.gep(address).filter(|gep| gep.indices.len() == 1)?;
     let GepStep::Scaled(index, stride @ 1..) = gep.steps(c.cx).next()? else { return None };
     let (table, before) = c.facts().strip_constant_offsets(gep.base, false);
     let table = table.as_global().filter(|&it| c.cx[it].as_variable().is_some_and(|variable| variable.constant))?;
@@ -28,7 +27,12 @@ pub(crate) fn fold_lookup_test(c: &mut Combiner, compare: InstId) -> Folded {
     let first = u64::try_from(before.checked_add(after)?).ok().filter(|&first| first < stride)?;
     let room = c.cx.alloc_size(c.cx.type_of(contents))?.checked_sub(first + c.cx.store_size(c[load].ty)?)?;
     let count = room / stride + 1;
-    (count <= MAX_ENTRIES && c.width(index) > MAX_ENTRIES.ilog2() + 1).then_some(())?;
+    let may_wrap = gep.flags.is_empty();
+    (count <= MAX_ENTRIES
+        && (!may_wrap || stride.is_power_of_two() && stride <= MAX_ENTRIES)
+        && c.type_of(index) == c.cx.index_type(c.type_of(address))
+        && c.width(index) > 2 * MAX_ENTRIES.ilog2() + 1)
+        .then_some(())?;
     let passes = |at: u64| {
         let mut entry = fold::load_from(c.cx, contents, first + at * stride, c[load].ty)?;
         entry = mask.map_or(Some(entry), |mask| fold::binary(c.cx, Opcode::And, Flags::empty(), entry, mask))?;
@@ -37,6 +41,10 @@ pub(crate) fn fold_lookup_test(c: &mut Combiner, compare: InstId) -> Folded {
             .filter(|_| result == Constant::TRUE || result == Constant::FALSE || c.cx.is_undef_or_poison(result))
     };
     let results: Vec<bool> = (0..count).map(passes).collect::<Option<_>>()?;
+    // The high bits of an index that may wrap are lost when it is scaled.
+    let lost = if may_wrap { stride.trailing_zeros() } else { 0 };
+    let kept = c.constant(c.type_of(index), ApInt::low_bits(c.width(index), c.width(index) - lost));
+    let index = c.binary(Opcode::And, index, kept);
     replaced("test-of-table", test_membership(c, index, &results)?)
 }
 

@@ -14,7 +14,7 @@ fn random_sequences_keep_their_counts_and_objects_alive() {
         let before = lapidary_text::parse(source.as_bytes()).unwrap();
         let mut after = lapidary_text::parse(source.as_bytes()).unwrap();
         let report = ObjcArcContract::default().run_on(&mut after);
-        // assert!(lapidary_verifier::verify(&after).is_ok(), "invalid output from\n{source}");
+        assert!(lapidary_verifier::verify(&after).is_ok(), "invalid output from\n{source}");
         fused += report.counter("NumPeeps");
         store_strongs += report.counter("NumStoreStrongs");
         for world in 0..24 {
