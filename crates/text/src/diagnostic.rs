@@ -27,45 +27,54 @@ pub fn line_and_column(source: &[u8], offset: usize) -> (usize, usize) {
     (memchr::memchr_iter(b'\n', before).count() + 1, column + 1)
 }
 
-/// The line on which a span starts, as printable text.
+/// The lines on which some spans start, as printable text.
 struct Excerpt {
     text: String,
-    span: Span,
-    line: usize,
-    column: usize,
-    /// Whether the start of the line is missing.
-    cut: bool,
+    /// Where each span is in `text`.
+    spans: Vec<Span>,
+    first_line: usize,
+    /// Whether the start of the first line is missing.
+    is_cut: bool,
 }
 
 impl Excerpt {
-    fn new(source: &[u8], span: &Span) -> Self {
-        let start = span.start.min(source.len());
-        let line_start = memchr::memrchr(b'\n', &source[..start]).map_or(0, |newline| newline + 1);
-        let line_end = memchr::memchr2(b'\n', b'\r', &source[start..]).map_or(source.len(), |length| start + length);
-        let (from, to) = (line_start.max(start.saturating_sub(CONTEXT)), line_end.min(start + CONTEXT));
-        let end = span.end.clamp(start, to);
-        let [before, inside, after] =
-            [from..start, start..end, end..to].map(|part| String::from_utf8_lossy(&source[part]));
-        let (line, column) = line_and_column(source, start);
-        let span = before.len()..before.len() + inside.len();
-        Self { text: format!("{before}{inside}{after}"), span, line, column, cut: from > line_start }
+    fn new(source: &[u8], spans: &[Span]) -> Self {
+        let starts = || spans.iter().map(|span| span.start.min(source.len()));
+        let line_end =
+            |at: usize| memchr::memchr2(b'\n', b'\r', &source[at..]).map_or(source.len(), |length| at + length);
+        let (first, last) = (starts().min().unwrap_or(0), starts().max().unwrap_or(0));
+        let line_start = memchr::memrchr(b'\n', &source[..first]).map_or(0, |newline| newline + 1);
+        let (from, to) = (line_start.max(first.saturating_sub(CONTEXT)), line_end(last).min(last + CONTEXT));
+        let text = String::from_utf8_lossy(&source[from..to]).into_owned();
+        // Replacing bytes that are not UTF-8 moves what follows them.
+        let position = |at: usize| text.floor_char_boundary(String::from_utf8_lossy(&source[from..at]).len());
+        let within =
+            |(span, start): (&Span, usize)| position(start)..position(span.end.clamp(start, line_end(start).min(to)));
+        let spans = spans.iter().zip(starts()).map(within).collect();
+        Self { spans, text, first_line: line_and_column(source, first).0, is_cut: from > line_start }
     }
 }
 
 impl Diagnostic {
     /// Renders the message, `path:line:column`, the source lines and carets, with ANSI colours if `colored`.
     pub fn render(&self, path: &str, source: &[u8], colored: bool) -> String {
-        let excerpts: Vec<_> = self.labels.iter().map(|(span, label)| (Excerpt::new(source, span), label)).collect();
+        let near = self.labels.chunk_by(|a, b| a.0.start.abs_diff(b.0.start) < CONTEXT);
+        let spans = |labels: &[(Span, String)]| labels.iter().map(|(span, _)| span.clone()).collect::<Vec<_>>();
+        let excerpts: Vec<_> = near.map(|labels| (Excerpt::new(source, &spans(labels)), labels)).collect();
         let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
         if excerpts.is_empty() {
             group = group.element(Origin::path(path));
         }
-        for (index, (excerpt, label)) in excerpts.iter().enumerate() {
-            let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
-            let annotation = kind.span(excerpt.span.clone()).label((!label.is_empty()).then_some(label.as_str()));
-            let snippet = Snippet::source(&excerpt.text).line_start(excerpt.line).annotation(annotation);
-            group = if excerpt.cut {
-                group.element(Origin::path(path).line(excerpt.line).char_column(excerpt.column)).element(snippet)
+        let mut kind = AnnotationKind::Primary;
+        for (excerpt, labels) in &excerpts {
+            let annotations = excerpt.spans.iter().zip(*labels).map(|(span, (_, label))| {
+                let kind = std::mem::replace(&mut kind, AnnotationKind::Context);
+                kind.span(span.clone()).label((!label.is_empty()).then_some(label.as_str()))
+            });
+            let snippet = Snippet::source(&excerpt.text).line_start(excerpt.first_line).annotations(annotations);
+            group = if excerpt.is_cut {
+                let (line, column) = line_and_column(source, labels[0].0.start);
+                group.element(Origin::path(path).line(line).char_column(column)).element(snippet)
             } else {
                 group.element(snippet.path(path))
             };

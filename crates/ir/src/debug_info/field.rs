@@ -11,7 +11,8 @@ pub struct Field {
     pub class: FieldClass,
     /// The number that an absent field stands for. Without one, absence differs from every number.
     pub default: Option<i64>,
-    /// Whether the text form must spell it out.
+    /// Whether the text form must spell it out. Then it is always printed, though LLVM omits a few such fields when they
+    /// are empty and cannot read the result.
     pub required: bool,
     /// Whether `null`, or for a string the empty string, is refused.
     pub non_null: bool,
@@ -188,7 +189,7 @@ impl Field {
     }
 
     pub(super) const fn required(self) -> Self {
-        Self { required: true, ..self }
+        Self { required: true, ..self }.always()
     }
 
     pub(super) const fn non_null(self) -> Self {

@@ -24,7 +24,7 @@ const FILE: Field = node("file");
 const LINE: Field = unsigned("line", 32);
 const COLUMN: Field = unsigned("column", 16);
 const SCOPE: Field = node("scope");
-const LOCAL_SCOPE: Field = SCOPE.required().non_null().always();
+const LOCAL_SCOPE: Field = SCOPE.required().non_null();
 const TYPE: Field = node("type");
 const TAG: Field = named("tag", Vocabulary::Tag);
 const SIZE: Field = Field::new("size", FieldClass::UnsignedOrNode);
@@ -97,7 +97,7 @@ node_kinds! {
     GlobalVariableExpression "DIGlobalVariableExpression" [node("var").required(), node("expr").required()]
         ["var" "expr"]
 
-    Generic "GenericDINode" [TAG.required().always(), string("header"), Field::new("operands", FieldClass::Rest)]
+    Generic "GenericDINode" [TAG.required(), string("header"), Field::new("operands", FieldClass::Rest)]
         ["header"]
 
     Subrange "DISubrange" [
@@ -111,7 +111,7 @@ node_kinds! {
     ] ["count" "lowerBound" "upperBound" "stride"]
 
     Enumerator "DIEnumerator" [
-        NAME.required().always(), Field::new("value", FieldClass::BigInteger).required().always(),
+        NAME.required(), Field::new("value", FieldClass::BigInteger).required(),
         boolean("isUnsigned"),
     ] ["name"]
 
@@ -132,7 +132,7 @@ node_kinds! {
     ] ["name" "size" "stringLength" "stringLengthExpression" "stringLocationExpression"]
 
     DerivedType "DIDerivedType" [
-        TAG.required().always(), NAME, SCOPE, FILE, LINE, node("baseType").required().always(), SIZE, ALIGN, OFFSET,
+        TAG.required(), NAME, SCOPE, FILE, LINE, node("baseType").required(), SIZE, ALIGN, OFFSET,
         FLAGS, node("extraData"), unsigned("dwarfAddressSpace", 32).optional(), ANNOTATIONS, unsigned("ptrAuthKey", 3),
         boolean("ptrAuthIsAddressDiscriminated").shown(Shown::WhenPointerAuthenticated),
         unsigned("ptrAuthExtraDiscriminator", 16),
@@ -147,7 +147,7 @@ node_kinds! {
     ] ["file" "scope" "name" "size" "baseType" "lowerBound" "upperBound" "stride" "bias"]
 
     CompositeType "DICompositeType" [
-        TAG.required().always(), NAME, SCOPE, FILE, LINE, node("baseType"), SIZE, ALIGN, OFFSET, EXTRA_INHABITANTS,
+        TAG.required(), NAME, SCOPE, FILE, LINE, node("baseType"), SIZE, ALIGN, OFFSET, EXTRA_INHABITANTS,
         FLAGS, node("elements"), named("runtimeLang", Vocabulary::Language), node("vtableHolder"),
         node("templateParams"), string("identifier"), node("discriminator"), node("dataLocation"), node("associated"),
         node("allocated"), Field::new("rank", FieldClass::SignedOrNode), ANNOTATIONS, node("specification"),
@@ -158,11 +158,11 @@ node_kinds! {
     ]
 
     SubroutineType "DISubroutineType" [
-        FLAGS, named("cc", Vocabulary::CallingConvention), node("types").required().always(),
+        FLAGS, named("cc", Vocabulary::CallingConvention), node("types").required(),
     ] ["types"]
 
     File "DIFile" [
-        string("filename").required().always(), string("directory").required().always(),
+        string("filename").required(), string("directory").required(),
         named("checksumkind", Vocabulary::ChecksumKind).optional(), Field::new("checksum", FieldClass::OptionalString),
         Field::new("source", FieldClass::OptionalString),
     ] ["filename" "directory" "checksum" "source"]
@@ -170,7 +170,7 @@ node_kinds! {
     CompileUnit "DICompileUnit" [
         named("language", Vocabulary::Language).optional(),
         named("sourceLanguageName", Vocabulary::LanguageName).optional(), unsigned("sourceLanguageVersion", 32),
-        FILE.required().non_null().always(), string("producer"), boolean("isOptimized").always(), string("flags"),
+        FILE.required().non_null(), string("producer"), boolean("isOptimized").always(), string("flags"),
         unsigned("runtimeVersion", 32).always(), string("splitDebugFilename"),
         named("emissionKind", Vocabulary::EmissionKind).always(), node("enums"), node("retainedTypes"),
         node("globals"), node("imports"), node("macros"), unsigned("dwoId", 64),
@@ -196,33 +196,33 @@ node_kinds! {
 
     LexicalBlock "DILexicalBlock" [LOCAL_SCOPE, FILE, LINE, COLUMN] ["file" "scope"]
 
-    LexicalBlockFile "DILexicalBlockFile" [LOCAL_SCOPE, FILE, unsigned("discriminator", 32).required().always()]
+    LexicalBlockFile "DILexicalBlockFile" [LOCAL_SCOPE, FILE, unsigned("discriminator", 32).required()]
         ["file" "scope"]
 
-    Namespace "DINamespace" [NAME, SCOPE.required().always(), boolean("exportSymbols")] ["scope" "name"]
+    Namespace "DINamespace" [NAME, SCOPE.required(), boolean("exportSymbols")] ["scope" "name"]
 
-    CommonBlock "DICommonBlock" [SCOPE.required().always(), node("declaration").always(), NAME, FILE, LINE]
+    CommonBlock "DICommonBlock" [SCOPE.required(), node("declaration").always(), NAME, FILE, LINE]
         ["scope" "declaration" "name" "file"]
 
-    Macro "DIMacro" [named("type", Vocabulary::MacroKind).required().always(), LINE, NAME.required(), string("value")]
+    Macro "DIMacro" [named("type", Vocabulary::MacroKind).required(), LINE, NAME.required(), string("value")]
         ["name" "value"]
 
     MacroFile "DIMacroFile" [
-        named("type", Vocabulary::MacroKind).default(DW_MACINFO_start_file), LINE, FILE.required().always(),
+        named("type", Vocabulary::MacroKind).default(DW_MACINFO_start_file), LINE, FILE.required(),
         node("nodes"),
     ] ["file" "nodes"]
 
     Module "DIModule" [
-        SCOPE.required().always(), NAME.required(), string("configMacros"), string("includePath"), string("apinotes"),
+        SCOPE.required(), NAME.required(), string("configMacros"), string("includePath"), string("apinotes"),
         FILE, LINE, boolean("isDecl"),
     ] ["file" "scope" "name" "configMacros" "includePath" "apinotes"]
 
-    TemplateTypeParameter "DITemplateTypeParameter" [NAME, TYPE.required().always(), boolean("defaulted")]
+    TemplateTypeParameter "DITemplateTypeParameter" [NAME, TYPE.required(), boolean("defaulted")]
         ["name" "type"]
 
     TemplateValueParameter "DITemplateValueParameter" [
         TAG.default(DW_TAG_template_value_parameter), NAME, TYPE, boolean("defaulted"),
-        node("value").required().always(),
+        node("value").required(),
     ] ["name" "type" "value"]
 
     GlobalVariable "DIGlobalVariable" [
@@ -243,6 +243,6 @@ node_kinds! {
     ] ["name" "file" "getter" "setter" "type"]
 
     ImportedEntity "DIImportedEntity" [
-        TAG.required().always(), NAME, SCOPE.required().always(), node("entity"), FILE, LINE, node("elements"),
+        TAG.required(), NAME, SCOPE.required(), node("entity"), FILE, LINE, node("elements"),
     ] ["scope" "entity" "name" "file" "elements"]
 }

@@ -34,7 +34,7 @@ fn fold(cx: &Context, ty: Type, expr: &ConstantExpr) -> Option<Constant> {
             let [vector, lane, index] = insert.operands[..] else { return None };
             let is_number = cx.as_int(lane).is_some() || cx.as_float(lane).is_some();
             let is_canonical = cx.is_poison(vector) && cx.is_poison(other) && cx.type_of(index) == Type::I64;
-            (cx.is_zero(index) && (is_number || is_canonical)).then(|| cx.splat(ty, lane))
+            (cx.is_zero(index) && (is_number || is_canonical && cx.is_scalable(ty))).then(|| cx.splat(ty, lane))
         }
         _ => None,
     }

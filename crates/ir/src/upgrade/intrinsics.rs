@@ -57,6 +57,11 @@ fn after<'n>(name: &'n [u8], stem: &str) -> Option<&'n [u8]> {
     name.strip_prefix(b"llvm.")?.strip_prefix(stem.as_bytes()).filter(|rest| matches!(rest, [] | [b'.', ..]))
 }
 
+/// Whether `name` is that of a particular target's intrinsic, which this library does not know further.
+pub fn belongs_to_target(name: &[u8]) -> bool {
+    TARGETS.iter().any(|target| after(name, target).is_some())
+}
+
 /// What the function `name` of type `ty` becomes, if it is an intrinsic of today or of the past.
 fn plan(cx: &Context, name: &[u8], ty: Type) -> Option<Plan> {
     use Intrinsic::*;
@@ -109,7 +114,7 @@ pub enum IntrinsicFault {
 /// Whether an intrinsic, of today or of the past, has the name `name` and the function type `ty`. Any that belongs to a
 /// particular target is taken on trust.
 pub fn check_intrinsic(cx: &Context, name: &[u8], ty: Type) -> Result<(), IntrinsicFault> {
-    if plan(cx, name, ty).is_some() || TARGETS.iter().any(|target| after(name, target).is_some()) {
+    if plan(cx, name, ty).is_some() || belongs_to_target(name) {
         return Ok(());
     }
     Err(if Intrinsic::from_name(name).is_some() { IntrinsicFault::Signature } else { IntrinsicFault::Unknown })
@@ -199,12 +204,20 @@ pub(super) type Need = (Intrinsic, Type);
 
 /// The declarations that the calls of each old function need, in the order in which LLVM meets those calls: first
 /// those after the old declaration, backwards, and then those before it.
-fn needs(module: &Module, rewrites: &FxHashMap<GlobalId, Rewrite>) -> FxHashMap<GlobalId, Vec<Need>> {
+fn needs(
+    module: &Module,
+    rewrites: &FxHashMap<GlobalId, Rewrite>,
+    stand_ins: &FxHashSet<GlobalId>,
+) -> FxHashMap<GlobalId, Vec<Need>> {
     let cx = &module.cx;
     let found = parallel::map(module.bodies(), |body| {
         let need = |inst| {
             let old = calls::callee(cx, body, inst)?;
-            Some((old, calls::need(cx, body, inst, rewrites.get(&old)?)?, body.function() > old))
+            Some((
+                old,
+                calls::need(cx, body, inst, rewrites.get(&old)?)?,
+                body.function() > old || stand_ins.contains(&old),
+            ))
         };
         body.all_insts().filter_map(need).collect::<Vec<_>>()
     });
@@ -225,7 +238,7 @@ pub(super) fn upgrade(module: &mut Module, undeclared: &[(GlobalId, Vec<u8>)]) {
     let plans: Vec<_> = undeclared.iter().cloned().chain(declared).map(planned).collect();
     let rewrites = plans.iter().filter_map(|(old, plan, _)| Some((*old, plan.as_ref()?.rewrite.clone())));
     let rewrites: FxHashMap<_, _> = rewrites.filter(|(_, rewrite)| !matches!(rewrite, Rewrite::Same)).collect();
-    let needs = if rewrites.is_empty() { FxHashMap::default() } else { needs(module, &rewrites) };
+    let needs = if rewrites.is_empty() { FxHashMap::default() } else { needs(module, &rewrites, &stand_ins) };
 
     let (cx, mut bodies) = module.split();
     let (mut declarer, mut successors, mut gone) = (Declarer::default(), FxHashMap::default(), Vec::new());

@@ -12,7 +12,7 @@ mod targets;
 
 pub use constants::constant_expression;
 pub use debug_info::{DebugIntrinsic, has_current_debug_info, strip_debug_info};
-pub use intrinsics::{IntrinsicFault, check_intrinsic};
+pub use intrinsics::{IntrinsicFault, belongs_to_target, check_intrinsic};
 pub use metadata::attachment;
 pub use newer::clang_version;
 pub use targets::default_data_layout;

@@ -68,7 +68,7 @@ impl Triple<'_> {
             _ => self.runs(&["netbsd"]) && !is_eabi,
         };
         let rest = match is_old {
-            true if self.arch.ends_with("v7k") => "i64:64-a:0:32-n32-S128",
+            true if self.arch.ends_with("v7k") && self.is_darwin() => "i64:64-a:0:32-n32-S128",
             true => "f64:32:64-v64:32:64-v128:32:128-a:0:32-n32-S32",
             false => "i64:64-v128:64:128-a:0:32-n32-S64",
         };
@@ -77,7 +77,10 @@ impl Triple<'_> {
 
     fn powerpc(&self) -> String {
         let (is_wide, is_little, is_aix) = (self.arch.contains("64"), self.arch.ends_with("le"), self.runs(&["aix"]));
-        let is_elf_v2 = is_little || self.runs(&["freebsd", "openbsd"]) || self.environment.starts_with("musl");
+        let freebsd_version =
+            self.system.strip_prefix("freebsd").map(|rest| rest.split('.').next()?.parse::<u32>().ok());
+        let is_new_freebsd = freebsd_version.is_some_and(|major| major.is_none_or(|major| major >= 13));
+        let is_elf_v2 = is_little || is_new_freebsd || self.runs(&["openbsd"]) || self.environment.starts_with("musl");
         let rest = match (is_wide, is_aix) {
             (true, false) if is_elf_v2 => "Fn32-i64:64-i128:128-n32:64",
             (true, _) => "Fi64-i64:64-i128:128-n32:64",

@@ -119,6 +119,8 @@ impl Pipeline {
             let first = &stage[0];
             if !matches!(first, Pass::Verify) {
                 let _span = tracing::info_span!("pass", name = first.name()).entered();
+                // No pass keeps a ThinLTO summary true, and a wrong one misleads the linker.
+                module.cx.summary = Default::default();
                 observers.iter_mut().for_each(|observer| observer.before(first.name(), module));
                 let reports = match first {
                     Pass::Module(pass) => vec![self.run_module_pass(&**pass, module, observers)],

@@ -1,15 +1,16 @@
 //! Function bodies: blocks, the frame around each instruction, debug records and use-list orders.
 
 use lapidary_ir::{
-    Assignment, Attachment, AttachmentKind, Attachments, BlockId, DebugRecord, GlobalId, ListedInst, NodeId, Opcode,
-    RecordKind, Type, Value,
+    Assignment, Attachment, AttachmentKind, Attachments, BlockId, Constant, DebugRecord, GlobalId, ListedInst, NodeId,
+    Opcode, RecordKind, Type, Value,
 };
 use smallvec::SmallVec;
 
 use super::cursor::Name;
 use super::draft::{Definition, UseListOrder};
 use super::parser::Parser;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Span};
+use crate::limits;
 
 /// The values of a debug record, and whether they are a `!DIArgList`.
 pub(super) type DebugValues = (SmallVec<[Value; 2]>, bool);
@@ -25,7 +26,12 @@ impl Parser<'_> {
         }
         loop {
             self.block()?;
-            if self.input.peek() == b'}' || self.input.at_end() || self.input.at_keyword("uselistorder") {
+            // A definition can stand here only because the closing brace is missing.
+            let ends_blocks = |word| self.input.at_keyword(word);
+            if matches!(self.input.peek(), b'}' | b'@' | b'!' | 0)
+                || matches!(self.input.peek(), b'u' | b'd')
+                    && ["uselistorder", "define", "declare"].into_iter().any(ends_blocks)
+            {
                 break;
             }
         }
@@ -115,6 +121,10 @@ impl Parser<'_> {
                     .input
                     .expected("an attachment such as `!dbg !0`")
                     .suggesting(self.input.word(), ["align"]));
+            }
+            if entries.len() == limits::ATTACHMENTS as usize {
+                let span = self.input.token_span(self.input.offset());
+                return Err(Error::limit("the count of attachments", limits::ATTACHMENTS, span));
             }
             match self.attachment()? {
                 (AttachmentKind::DBG, node) => location = Some(node),
@@ -232,10 +242,10 @@ impl Parser<'_> {
 pub(super) struct ModuleOrder {
     pub subject: Subject,
     pub places: Vec<u32>,
-    pub span: crate::Span,
+    pub span: Span,
 }
 
 pub(super) enum Subject {
-    Constant(lapidary_ir::Constant),
+    Constant(Constant),
     Block(GlobalId, Name<'static>),
 }

@@ -9,6 +9,7 @@ use super::cursor::Name;
 use super::parser::Parser;
 use super::types::is_first_class;
 use crate::error::{Error, Result};
+use crate::limits;
 
 const CONSTANT_WORDS: [&str; 8] = ["true", "false", "null", "none", "undef", "poison", "zeroinitializer", "splat"];
 
@@ -116,6 +117,14 @@ impl Parser<'_> {
             self.input.expect(b'(')?;
             let lane = self.constant_stating(vector.element)?;
             self.input.expect(b')')?;
+            let is_number = self.cx.as_int(lane).is_some() || self.cx.as_float(lane).is_some();
+            if !is_number && !vector.scalable && vector.length > limits::SPLAT_LANES {
+                return Err(Error::limit(
+                    "the count of lanes in this splat",
+                    limits::SPLAT_LANES,
+                    self.input.span_from(start),
+                ));
+            }
             Ok(self.cx.splat(ty, lane))
         } else if self.input.eat_keyword("blockaddress") {
             self.block_address(ty)
@@ -324,7 +333,7 @@ impl Parser<'_> {
     }
 
     /// Reads the flags that `opcode` allows.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn flags(&mut self, opcode: Opcode) -> Flags {
         match self.input.window().to_le_bytes() {
             [b'p' | b'v' | b'%', ..] | [_, b'0'..=b'9', ..] => Flags::empty(),

@@ -28,6 +28,8 @@ pub(super) struct Definition {
 struct Local {
     value: Value,
     ty: Type,
+    /// Where its definition stands.
+    start: usize,
 }
 
 /// An operand that has no handle until the body is built. It stands in the lists as a [`TrackingHandle`] that gives
@@ -177,7 +179,7 @@ impl Parser<'_> {
         };
         match found {
             Some(local) if local.ty == ty => Ok(local.value),
-            Some(local) => Err(self.mismatch(ty, local.ty, self.input.token_span(start))),
+            Some(local) => Err(self.mistyped_local(ty, local, start)),
             None => {
                 let key = match &name {
                     Name::Number(number) => Key::Number(*number),
@@ -195,11 +197,11 @@ impl Parser<'_> {
         let next = draft.numbered.last().map_or(0, |last| u64::from(last.0) + 1);
         let number = match name {
             Some(Name::Number(number)) => number.into(),
-            Some(Name::Text(text)) if !text.is_empty() => return self.define_named(&text, start, Local { value, ty }),
+            Some(Name::Text(text)) if !text.is_empty() => return self.define_named(&text, Local { value, ty, start }),
             _ => next,
         };
         match u32::try_from(number) {
-            Ok(small) if number >= next => draft.numbered.push((small, Local { value, ty })),
+            Ok(small) if number >= next => draft.numbered.push((small, Local { value, ty, start })),
             _ => return Err(self.misnumbered(next, start)),
         }
         if ty == Type::LABEL {
@@ -209,15 +211,22 @@ impl Parser<'_> {
     }
 
     #[cold]
+    fn mistyped_local(&self, expected: Type, local: Local, start: usize) -> Error {
+        let error = self.mismatch(expected, local.ty, self.input.token_span(start));
+        error.with_related(self.input.token_span(local.start), "defined here")
+    }
+
+    #[cold]
     fn misnumbered(&self, next: u64, start: usize) -> Error {
         let error = Error::invalid(format!("this must be numbered {next} or higher"), self.input.token_span(start));
         error.with_help("parameters, blocks and results without a name each take the next number".to_owned())
     }
 
-    fn define_named(&mut self, name: &[u8], start: usize, local: Local) -> Result<()> {
+    fn define_named(&mut self, name: &[u8], local: Local) -> Result<()> {
         let draft = &mut self.cache.draft;
-        if draft.find_text(name).is_some() {
-            return Err(Error::redefined(Name::Text(name.into()).spelled('%'), self.input.token_span(start)));
+        if let Some(earlier) = draft.find_text(name) {
+            let error = Error::redefined(Name::Text(name.into()).spelled('%'), self.input.token_span(local.start));
+            return Err(error.with_related(self.input.token_span(earlier.start), "first defined here"));
         }
         let (text, hash) = (draft.keep_text(name), FxBuildHasher.hash_one(name));
         draft.by_name.insert_unique(hash, (draft.named.len() as u32, hash), |entry| entry.1);
@@ -254,7 +263,7 @@ impl Parser<'_> {
                     };
                     match found {
                         Some(local) if local.ty == *ty => local.value,
-                        Some(local) => return Err(self.mismatch(*ty, local.ty, self.input.token_span(*start))),
+                        Some(local) => return Err(self.mistyped_local(*ty, local, *start)),
                         None => return Err(self.undefined_local(key, *ty, *start)),
                     }
                 }

@@ -1,13 +1,14 @@
 //! Ties up the references that can be followed only when every function has been read.
 
 use lapidary_ir::{
-    Attachment, AttachmentKind, Attachments, BlockId, Constant, Context, GlobalId, IdMap, InstId, Label, Module, Type,
-    Value, parallel, upgrade,
+    Attachment, AttachmentKind, Attachments, BlockId, Constant, Context, GlobalId, IdMap, InstId, Module, Type, Value,
+    parallel, upgrade,
 };
 use rustc_hash::FxHashMap;
 
 use super::body::{ModuleOrder, Subject};
 use super::cursor::Name;
+use super::names::{BlockAddresses, Undeclared};
 use crate::error::{Error, Result, Span};
 
 /// Finds blocks by the names that the text gave them.
@@ -35,11 +36,7 @@ impl BlockFinder {
 }
 
 /// Labels the blocks that `blockaddress` constants name.
-pub(super) fn label_blocks(
-    module: &mut Module,
-    blocks: &mut BlockFinder,
-    addresses: FxHashMap<(GlobalId, Name<'static>), (Label, Span)>,
-) -> Result<()> {
+pub(super) fn label_blocks(module: &mut Module, blocks: &mut BlockFinder, addresses: BlockAddresses) -> Result<()> {
     let mut addresses: Vec<_> = addresses.into_iter().collect();
     addresses.sort_unstable_by_key(|(_, (_, span))| span.start);
     for ((function, name), (label, span)) in addresses {
@@ -122,10 +119,7 @@ pub(super) fn order_attachments(module: &mut Module, first_mentions: &FxHashMap<
 }
 
 /// Lists the stand-ins for undeclared intrinsics with their names, in the order in which LLVM declares them.
-pub(super) fn name_undeclared(
-    module: &mut Module,
-    undeclared: FxHashMap<(Vec<u8>, Type), (GlobalId, Span)>,
-) -> Result<Vec<(GlobalId, Vec<u8>)>> {
+pub(super) fn name_undeclared(module: &Module, undeclared: Undeclared) -> Result<Vec<(GlobalId, Vec<u8>)>> {
     let mut undeclared: Vec<_> = undeclared.into_iter().map(|((name, ty), (id, span))| (name, span, ty, id)).collect();
     undeclared.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.start.cmp(&a.1.start)));
     let check =

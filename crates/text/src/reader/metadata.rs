@@ -143,7 +143,7 @@ impl Parser<'_> {
         self.cache.attachments.get(entries, |known| known.entries(cx) == entries, make)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn eat_numbered_node(&mut self) -> Result<Option<NodeId>> {
         let start = self.input.offset();
         let Some(number) = self.input.eat_node_number() else { return Ok(None) };

@@ -29,11 +29,15 @@ pub(super) struct Names {
     pub inline_nodes: Option<Shared<FxHashMap<(Node, usize), NodeId>>>,
     /// Each kind of attachment that LLVM does not number in advance, and its first mention.
     pub custom_kinds: Shared<FxHashMap<AttachmentKind, usize>>,
-    /// Each block that a `blockaddress` names: its label, and its first mention.
-    pub block_addresses: Shared<FxHashMap<(GlobalId, Name<'static>), (Label, Span)>>,
-    /// Each intrinsic that is called and not declared, by name and type: its stand-in, and its last mention.
-    pub undeclared: Shared<FxHashMap<(Vec<u8>, Type), (GlobalId, Span)>>,
+    pub block_addresses: Shared<BlockAddresses>,
+    pub undeclared: Shared<Undeclared>,
 }
+
+/// Each block that a `blockaddress` names: its label, and its first mention.
+pub(super) type BlockAddresses = FxHashMap<(GlobalId, Name<'static>), (Label, Span)>;
+
+/// Each intrinsic that is called and not declared, by name and type: its stand-in, and its last mention.
+pub(super) type Undeclared = FxHashMap<(Vec<u8>, Type), (GlobalId, Span)>;
 
 /// A table that any thread may add to.
 #[derive(Default)]

@@ -99,6 +99,7 @@ impl Outline {
     pub fn by_tokens(text: &[u8], start: usize) -> Result<Self> {
         let mut outline = Self::starting_at(start);
         let mut input = Cursor::new(&text[start..], start);
+        let starts_well = Self::default().note(input, true);
         let mut depth = 0usize;
         // A missing quote pairs all later ones wrongly. The first string that spans lines is the likely place.
         let mut long_string = None;
@@ -112,7 +113,8 @@ impl Outline {
                 b"}" => depth = depth.saturating_sub(1),
                 [b'"', rest @ ..] | [_, b'"', rest @ ..] => {
                     long_string = long_string.or(rest.contains(&b'\n').then_some(at));
-                    if input.at_end() && !rest.contains(&b'"') {
+                    // If not even the first token is in order, that is the better thing to report.
+                    if input.at_end() && !rest.contains(&b'"') && starts_well {
                         return Err(unclosed_string(long_string.unwrap_or(at)));
                     }
                 }

@@ -131,7 +131,7 @@ impl<'p> Parser<'p> {
     }
 
     /// Fails unless what was read since `start`, of type `found`, has the type `expected`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn check_type(&self, expected: Type, found: Type, start: usize) -> Result<()> {
         if expected == found { Ok(()) } else { Err(self.mismatch(expected, found, self.input.span_from(start))) }
     }

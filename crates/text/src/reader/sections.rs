@@ -1,6 +1,6 @@
 //! Parses the sections of a module in turn, and puts their results in it.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use lapidary_ir::{
     Comdat, DataLayout, Function, Global, GlobalId, GlobalKind, Module, Node, NodeId, Type, Variable, parallel, upgrade,
@@ -15,10 +15,9 @@ use super::names::{NameTable, Names, NodeNumbers};
 use super::outline::{Outline, Run, Section};
 use super::parser::{Cache, Parser};
 use super::source::Source;
-use super::types::{NestingFault, TypeDepths};
+use super::types::TypeMeasures;
 use super::{SourceMap, links, uniquing};
-use crate::error::{Error, Result, Span};
-use crate::limits;
+use crate::error::{Error, ErrorKind, Result, Span};
 
 /// Reads the module that `outline` describes.
 pub(super) fn read(
@@ -43,7 +42,7 @@ pub(super) fn read(
     let definitions_end = outline.runs_of(Section::Globals).last().map_or(0, |run| run.span.end);
     links::order_uses(&mut module, &mut blocks, orders, definitions_end)?;
     links::order_attachments(&mut module, &names.custom_kinds.take());
-    let undeclared = links::name_undeclared(&mut module, names.undeclared.take())?;
+    let undeclared = links::name_undeclared(&module, names.undeclared.take())?;
     upgrade::module_with_undeclared(&mut module, &undeclared);
     module.cx.settle();
     Ok(module)
@@ -136,6 +135,24 @@ impl<'r> Reader<'r> {
         Ok(())
     }
 
+    /// Parses each run with what goes with it, and gives the results in order, or the first error in the text.
+    fn in_parallel<J: Send, R: Send + Default>(
+        &self,
+        jobs: Vec<(&Run, J)>,
+        parse: impl Fn(&mut Parser<'_>, &Run, J) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let first_failure = AtomicUsize::new(usize::MAX);
+        let results = parallel::map_with(jobs, Worker::default, |worker, (run, job)| {
+            if run.span.start > first_failure.load(Ordering::Relaxed) {
+                return Ok(R::default());
+            }
+            let mut parser = worker.open(self.source, run, &self.module, &self.names)?;
+            let result = parse(&mut parser, run, job).and_then(|result| parser.end_of_run().map(|()| result));
+            result.inspect_err(|_| _ = first_failure.fetch_min(run.span.start, Ordering::Relaxed))
+        });
+        results.into_iter().collect()
+    }
+
     fn header(&mut self, name: &[u8]) -> Result<()> {
         let mut header = Header::default();
         self.each_definition(Section::Header, |parser| parser.header_line(&mut header))?;
@@ -182,7 +199,12 @@ impl<'r> Reader<'r> {
             while let Some((name, span, record, body)) = rest.first().filter(|it| it.1.start < run.span.end) {
                 let input = Cursor::new(&text[body.start - run.span.start..body.end - run.span.start], body.start);
                 let mut parser = Parser::new(input, &self.module.cx, &self.names, &mut self.worker.cache);
-                let ty = parser.type_definition_body(*record)?;
+                let ty = parser.type_definition_body(*record).map_err(|error| {
+                    let is_later = |name: &str| rest.iter().any(|later| later.0.spelled('%') == name);
+                    let is_early = matches!(error.kind(), ErrorKind::Undefined { name, .. } if is_later(name));
+                    let message = "only a struct can be used before its definition";
+                    if is_early { Error::invalid(message, error.span()) } else { error }
+                })?;
                 parser.end_of_run()?;
                 if record.is_none() {
                     define(&mut self.names, name, span, ty)?;
@@ -191,15 +213,8 @@ impl<'r> Reader<'r> {
                 rest = &rest[1..];
             }
         }
-        let mut depths = TypeDepths::default();
-        types.into_iter().try_for_each(|(ty, span)| {
-            depths.check(&self.module.cx, ty).map_err(|fault| match fault {
-                NestingFault::ContainsItself => {
-                    Error::invalid("this type holds a struct that contains itself", span.clone())
-                }
-                NestingFault::TooDeep => Error::limit("the depth of this type", limits::TYPE_DEPTH, span.clone()),
-            })
-        })
+        let mut measures = TypeMeasures::default();
+        types.into_iter().try_for_each(|(ty, span)| measures.check(&self.module.cx, ty, span))
     }
 
     fn comdats(&mut self) -> Result<()> {
@@ -291,8 +306,7 @@ impl<'r> Reader<'r> {
         let mut rest = &mut nodes[..];
         let runs = self.outline.runs_of(Section::Nodes);
         let jobs = runs.map(|run| (run, rest.split_off_mut(..run.defines.len()).expect("runs share out the nodes")));
-        let spans = parallel::map_with(jobs.collect(), Worker::default, |worker, (run, slots)| {
-            let mut parser = worker.open(self.source, run, &self.module, &self.names)?;
+        let spans = self.in_parallel(jobs.collect(), |parser, run, slots| {
             let mut spans = Vec::new();
             for (index, slot) in run.defines.clone().zip(slots) {
                 let start = parser.input.offset();
@@ -301,9 +315,8 @@ impl<'r> Reader<'r> {
                     spans.push(parser.input.span_from(start));
                 }
             }
-            parser.end_of_run().map(|()| spans)
-        });
-        let spans = spans.into_iter().collect::<Result<Vec<_>>>()?.concat();
+            Ok(spans)
+        })?;
         let mut inline: Vec<_> =
             self.names.inline_nodes.take().map(|it| it.take()).unwrap_or_default().into_iter().collect();
         inline.sort_unstable_by_key(|&(_, id)| id);
@@ -311,7 +324,7 @@ impl<'r> Reader<'r> {
         nodes.extend(inline.into_iter().map(|((node, _), _)| node));
         *self.module.cx.nodes_mut() = nodes;
         self.names.nodes.merged = uniquing::merge_equal_nodes(&mut self.module.cx);
-        Ok(spans)
+        Ok(spans.concat())
     }
 
     fn named_metadata(&mut self) -> Result<()> {
@@ -330,18 +343,17 @@ impl<'r> Reader<'r> {
 
     fn globals(&mut self, mut map: Option<&mut SourceMap>) -> Result<BlockFinder> {
         let _span = tracing::debug_span!("globals").entered();
-        let runs = self.outline.runs_of(Section::Globals).collect();
-        let results = parallel::map_with(runs, Worker::default, |worker, run: &Run| {
-            let mut parser = worker.open(self.source, run, &self.module, &self.names)?;
+        let runs = self.outline.runs_of(Section::Globals).map(|run| (run, ())).collect();
+        let results = self.in_parallel(runs, |parser, run, ()| {
             let mut globals = Vec::with_capacity(run.defines.len());
             for id in run.defines.clone().map(GlobalId::from_index) {
                 globals.push((id, parser.global_definition(id)?));
             }
-            parser.end_of_run().map(|()| globals)
-        });
+            Ok(globals)
+        })?;
         let mut blocks = BlockFinder::default();
         for globals in results {
-            for (id, (global, definition)) in globals? {
+            for (id, (global, definition)) in globals {
                 self.module.cx[id] = global;
                 if let Some(Definition { body, block_numbers, spans }) = definition {
                     self.module.set_body(body);

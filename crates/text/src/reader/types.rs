@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::cursor::Name;
 use super::parser::Parser;
 use super::scan::{WordTable, packed};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Span};
 use crate::limits;
 
 type Types = SmallVec<[Type; 8]>;
@@ -59,7 +59,7 @@ fn is_field_type(ty: Type) -> bool {
 
 /// Whether a value can have the type `ty`.
 pub(super) fn is_first_class(cx: &Context, ty: Type) -> bool {
-    !ty.is_void() && !ty.is_function() && !(ty.is_named_struct() && cx.as_struct(ty).is_some_and(|s| s.is_opaque()))
+    !(ty.is_void() || ty.is_function() || cx.as_struct(ty).is_some_and(|record| record.is_opaque()))
 }
 
 impl<'p> Parser<'p> {
@@ -88,7 +88,7 @@ impl<'p> Parser<'p> {
         self.common_type().map_or_else(|| self.any_type(), Ok)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn common_type(&mut self) -> Option<Type> {
         let window = self.input.window();
         let (name, length, ty) = COMMON_TYPES.get(window & 0xff_ffff)?;
@@ -373,34 +373,45 @@ fn is_target_lane(cx: &Context, ty: Type) -> bool {
     matches!(cx.kind_of(ty), TypeKind::Target(target) if cx.target_type_properties(target).can_be_lane)
 }
 
-/// Why a named type cannot be used.
-pub(super) enum NestingFault {
-    ContainsItself,
-    TooDeep,
-}
-
-/// Measures how deeply types nest when names are looked through.
+/// Measures types with their names looked through.
 #[derive(Default)]
-pub(super) struct TypeDepths {
+pub(super) struct TypeMeasures {
     /// `None` while a type is being measured.
-    known: FxHashMap<Type, Option<u32>>,
+    known: FxHashMap<Type, Option<Measure>>,
 }
 
-impl TypeDepths {
-    pub fn check(&mut self, cx: &Context, root: Type) -> std::result::Result<(), NestingFault> {
+#[derive(Clone, Copy)]
+struct Measure {
+    depth: u32,
+    /// How many types are printed for it.
+    size: u32,
+}
+
+impl TypeMeasures {
+    /// Fails if `root`, whose name stands at `span`, contains itself or exceeds a limit.
+    pub fn check(&mut self, cx: &Context, root: Type, span: &Span) -> Result<()> {
         let mut pending = vec![(root, false)];
         while let Some((ty, parts_are_known)) = pending.pop() {
             if parts_are_known {
-                let deepest = cx.subtypes(ty).filter_map(|part| *self.known.get(&part)?).max().unwrap_or(0);
-                if deepest >= limits::TYPE_DEPTH {
-                    return Err(NestingFault::TooDeep);
+                let mut whole = Measure { depth: 1, size: 1 };
+                for part in cx.subtypes(ty).filter_map(|part| *self.known.get(&part)?) {
+                    whole.depth = whole.depth.max(part.depth + 1);
+                    whole.size = if ty.is_named_struct() { 1 } else { whole.size.saturating_add(part.size) };
                 }
-                self.known.insert(ty, Some(deepest + 1));
+                if whole.depth > limits::TYPE_DEPTH {
+                    return Err(Error::limit("the depth of this type", limits::TYPE_DEPTH, span.clone()));
+                }
+                if whole.size > limits::ALIAS_SIZE {
+                    return Err(Error::limit("the size of this type, spelled out,", limits::ALIAS_SIZE, span.clone()));
+                }
+                self.known.insert(ty, Some(whole));
                 continue;
             }
             match self.known.get(&ty) {
                 Some(Some(_)) => {}
-                Some(None) => return Err(NestingFault::ContainsItself),
+                Some(None) => {
+                    return Err(Error::invalid("this type holds a struct that contains itself", span.clone()));
+                }
                 None => {
                     self.known.insert(ty, None);
                     pending.push((ty, true));

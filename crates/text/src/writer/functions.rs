@@ -1,38 +1,12 @@
 //! Declarations and definitions of functions.
 
 use lapidary_ir::display::Printer;
-use lapidary_ir::{Body, Context, GlobalId};
+use lapidary_ir::{Body, Context, GlobalId, upgrade};
 
 use super::globals::{comdat_and_alignment, labelled_string, linkage, section_and_partition};
 
-/// What follows `llvm.` in the names of the intrinsics that targets define.
-const TARGETS: [&str; 18] = [
-    "aarch64",
-    "amdgcn",
-    "arm",
-    "bpf",
-    "dx",
-    "hexagon",
-    "loongarch",
-    "mips",
-    "nvvm",
-    "ppc",
-    "r600",
-    "riscv",
-    "s390",
-    "spv",
-    "ve",
-    "wasm",
-    "x86",
-    "xcore",
-];
-
 fn is_unknown_intrinsic(cx: &Context, id: GlobalId) -> bool {
-    let is_of_target = || {
-        let family = cx.name_of(id).split(|&byte| byte == b'.').nth(1);
-        TARGETS.iter().any(|target| Some(target.as_bytes()) == family)
-    };
-    cx[id].has_reserved_name() && cx[id].intrinsic().is_none() && !is_of_target()
+    cx[id].has_reserved_name() && cx[id].intrinsic().is_none() && !upgrade::belongs_to_target(cx.name_of(id))
 }
 
 /// Prints the function `id`: its definition if `body` is given, and otherwise a declaration.

@@ -6,6 +6,7 @@
 mod functions;
 mod globals;
 mod nodes;
+mod summary;
 
 use std::io;
 
@@ -28,6 +29,7 @@ enum Job<'a> {
     Functions(&'a [GlobalId]),
     GroupsAndNamedMetadata,
     Nodes(&'a [NodeId]),
+    Summary,
 }
 
 impl Job<'_> {
@@ -44,6 +46,7 @@ impl Job<'_> {
                 globals::named_metadata(printer);
             }
             Job::Nodes(ids) => ids.iter().for_each(|&id| nodes::definition(printer, id)),
+            Job::Summary => summary::entries(printer),
         }
     }
 }
@@ -79,12 +82,13 @@ fn plan<'a>(module: &Module, globals: &'a [Vec<GlobalId>; 4], numbering: &'a Num
     jobs.push(Job::GroupsAndNamedMetadata);
     jobs.extend((!numbering.nodes().is_empty()).then_some(Job::BlankLine));
     jobs.extend(numbering.nodes().chunks(JOB_LINES).map(Job::Nodes));
+    jobs.push(Job::Summary);
     jobs
 }
 
 /// Writes `module` as text. The pieces are large, so `out` needs no buffer.
 ///
-/// A ThinLTO summary is left out, as `opt` leaves it out: nothing keeps it true to the module.
+/// A ThinLTO summary is written as it was read. No pass keeps it true, so clear it if the module has changed.
 pub fn write(module: &Module, mut out: impl io::Write) -> io::Result<()> {
     write_to(module, &mut out)
 }

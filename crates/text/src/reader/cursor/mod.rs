@@ -1,11 +1,18 @@
 //! The lexical layer. There are no tokens: the parser asks a cursor for what it expects next.
 //!
 //! A cursor always rests on the first byte of a token, or at the end of its text.
+//!
+//! Some methods are forced inline only in release builds: unoptimized, they would swell the frames of the recursive
+//! parts of the grammar until the nesting limit no longer fits in a thread's stack.
+
+mod numbers;
+mod tokens;
 
 use std::borrow::Cow;
 
+pub(crate) use self::numbers::Number;
 use super::scan;
-use crate::error::{Error, ErrorKind, Result, Span};
+use crate::error::{Error, Result};
 
 const DIGIT: u8 = 1;
 const WORD: u8 = 2;
@@ -114,7 +121,7 @@ impl<'t> Cursor<'t> {
         self.settle(self.at + count);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn settle(&mut self, mut at: usize) {
         if let Some(&[first, second]) = scan::chunk(self.text, at) {
             let is_space = first == b' ';
@@ -134,7 +141,7 @@ impl<'t> Cursor<'t> {
 
     /// Moves over `prefix` and a number of up to seven digits, if they are next, written just so. This is the quick way
     /// over what LLVM printed; a caller that gets nothing goes on token by token.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat_prefixed_number(&mut self, prefix: &str) -> Option<u32> {
         if !self.starts_with(prefix) {
             return None;
@@ -159,7 +166,7 @@ impl<'t> Cursor<'t> {
         at
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat(&mut self, punctuation: u8) -> bool {
         let found = self.peek() == punctuation;
         if found {
@@ -168,13 +175,13 @@ impl<'t> Cursor<'t> {
         found
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect(&mut self, punctuation: u8) -> Result<()> {
         if self.eat(punctuation) { Ok(()) } else { Err(self.expected_text(&[punctuation])) }
     }
 
     /// Moves over `text` whatever follows it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat_bytes(&mut self, text: &str) -> bool {
         let found = self.starts_with(text);
         if found {
@@ -195,12 +202,12 @@ impl<'t> Cursor<'t> {
         !is(next, LABEL) || !is(next, WORD) && self.byte(self.run_end(end, NAME)) != b':'
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn at_keyword(&self, keyword: &str) -> bool {
         self.starts_with(keyword) && self.word_stops(self.at + keyword.len())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {
         let found = self.at_keyword(keyword);
         if found {
@@ -263,7 +270,7 @@ impl<'t> Cursor<'t> {
     }
 
     /// Reads the name whose sigil is next.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn name(&mut self) -> Result<Name<'t>> {
         let start = self.at + 1;
         let (name, end) = match self.byte(start) {
@@ -294,29 +301,6 @@ impl<'t> Cursor<'t> {
         let number = u32::try_from(number).ok().filter(|_| self.peek() == b'!' && end > start)?;
         self.settle(end);
         Some(number)
-    }
-
-    /// Moves from the keyword `define` or `declare` to the function's name, or failing that to the next such keyword.
-    pub fn skip_to_global_name(&mut self) {
-        let mut depth = 0usize;
-        while !self.at_end() && (self.peek() != b'@' || depth > 0) {
-            match self.skip_token() {
-                b"{" | b"(" => depth += 1,
-                b"}" | b")" => depth = depth.saturating_sub(1),
-                b"define" | b"declare" => return self.at = self.text.len(),
-                _ => {}
-            }
-        }
-    }
-
-    /// Moves to the next `%name =`, or to the end.
-    pub fn skip_to_type_definition(&mut self) {
-        while !self.at_end() {
-            let before = *self;
-            if self.skip_token()[0] == b'%' && self.peek() == b'=' {
-                return *self = before;
-            }
-        }
     }
 
     /// Reads `#7`, `!7` or `^7`, whose sigil is next.
@@ -369,31 +353,10 @@ impl<'t> Cursor<'t> {
 
     fn quoted_name(&self, quote: usize) -> Result<(Name<'t>, usize)> {
         let (text, end) = self.quoted(quote)?;
-        if matches!(text, Cow::Owned(_)) && text.contains(&0) {
+        if memchr::memchr(0, &text).is_some() {
             return Err(self.invalid("a name cannot hold a NUL byte"));
         }
         Ok((Name::Text(text), end))
-    }
-
-    /// The value of the digits at `start`, which saturates, and their end.
-    #[inline(always)]
-    fn digits(&self, start: usize) -> (u64, usize) {
-        match scan::digits(scan::window(self.text, start)) {
-            Some((value, count)) => (value.into(), start + count),
-            None => self.many_digits(start),
-        }
-    }
-
-    fn many_digits(&self, start: usize) -> (u64, usize) {
-        let (mut value, mut at) = (0u64, start);
-        while let digit @ 0..=9 = self.byte(at).wrapping_sub(b'0') {
-            value = value.wrapping_mul(10).wrapping_add(digit.into());
-            at += 1;
-        }
-        if at - start > 19 {
-            value = parse_digits(&self.text[start..at], 10).unwrap_or(u64::MAX);
-        }
-        (value, at)
     }
 
     /// Moves over a type's name of up to six bytes, if it is plain that the type ends there.
@@ -417,110 +380,6 @@ impl<'t> Cursor<'t> {
         }
         self.settle(end);
         Some(width)
-    }
-
-    /// Reads a decimal integer if it is short and plain, which nearly all are.
-    #[inline(always)]
-    pub fn eat_small_integer(&mut self) -> Option<i64> {
-        let negative = self.peek() == b'-';
-        let start = self.at + usize::from(negative);
-        let (value, end) = self.digits(start);
-        if !(1..=18).contains(&(end - start)) || is(self.byte(end), LABEL) {
-            return None;
-        }
-        self.settle(end);
-        Some(if negative { -(value as i64) } else { value as i64 })
-    }
-
-    /// Reads a number of any form, if one is next.
-    pub fn eat_number(&mut self) -> Option<Number<'t>> {
-        if self.at_label() {
-            return None;
-        }
-        let hex_end = |start: usize| start + self.text[start..].iter().take_while(|b| b.is_ascii_hexdigit()).count();
-        let text = |start: usize, end: usize| std::str::from_utf8(&self.text[start..end]).ok().filter(|_| end > start);
-        let (number, end) = if self.starts_with("0x") {
-            let format = Some(self.ahead(2)).filter(|format| b"KLMHR".contains(format));
-            let start = self.at + 2 + usize::from(format.is_some());
-            (Number::FloatBits { format, digits: text(start, hex_end(start))? }, hex_end(start))
-        } else if self.starts_with("f0x") {
-            let end = hex_end(self.at + 3);
-            (Number::FloatBits { format: Some(b'f'), digits: text(self.at + 3, end)? }, end)
-        } else if matches!(self.peek(), b'-' | b'+') && self.ahead(1).is_ascii_lowercase() {
-            let mut end = self.run_end(self.at + 1, WORD);
-            let (name, mut payload) = (text(self.at + 1, end)?, None);
-            if self.text[end..].starts_with(b"(0x") && self.byte(hex_end(end + 3)) == b')' {
-                (payload, end) = (text(end + 3, hex_end(end + 3)), hex_end(end + 3) + 1);
-            }
-            (Number::NotFinite { negative: self.peek() == b'-', name, payload }, end)
-        } else if self.starts_with("u0x") || self.starts_with("s0x") {
-            let end = hex_end(self.at + 3);
-            (Number::Hexadecimal { signed: self.peek() == b's', digits: text(self.at + 3, end)? }, end)
-        } else {
-            let start = self.at + usize::from(matches!(self.peek(), b'-' | b'+'));
-            let mut end = self.run_end(start, DIGIT);
-            text(start, end)?;
-            if self.byte(end) == b'.' {
-                end = self.run_end(end + 1, DIGIT);
-                let exponent = end + 1 + usize::from(matches!(self.byte(end + 1), b'-' | b'+'));
-                if matches!(self.byte(end), b'e' | b'E') && is(self.byte(exponent), DIGIT) {
-                    end = self.run_end(exponent, DIGIT);
-                }
-                (Number::Float(text(self.at, end)?), end)
-            } else if self.peek() == b'+' {
-                return None;
-            } else {
-                (Number::Decimal(text(self.at, end)?), end)
-            }
-        };
-        self.settle(end);
-        Some(number)
-    }
-
-    /// Reads an unsigned integer that is at most `max`.
-    #[inline]
-    pub fn unsigned(&mut self, max: u64) -> Result<u64> {
-        let (value, end) = self.digits(self.at);
-        if end > self.at && value <= max && value != u64::MAX && !is(self.byte(end), LABEL) {
-            self.settle(end);
-            return Ok(value);
-        }
-        self.unusual_unsigned(max)
-    }
-
-    #[cold]
-    fn unusual_unsigned(&mut self, max: u64) -> Result<u64> {
-        let start = *self;
-        let value = match self.eat_number() {
-            Some(Number::Decimal(digits)) if !digits.starts_with('-') => parse_digits(digits.as_bytes(), 10),
-            Some(Number::Hexadecimal { signed: false, digits }) => parse_digits(digits.as_bytes(), 16),
-            _ => return Err(start.expected("an unsigned integer")),
-        };
-        value.filter(|&value| value <= max).ok_or_else(|| start.invalid(format!("this number can be at most {max}")))
-    }
-
-    #[inline]
-    pub fn u32(&mut self) -> Result<u32> {
-        Ok(self.unsigned(u32::MAX.into())? as u32)
-    }
-
-    #[inline]
-    pub fn u64(&mut self) -> Result<u64> {
-        self.unsigned(u64::MAX)
-    }
-
-    /// Reads a signed integer that fits in `bits` bits.
-    pub fn signed(&mut self, bits: u32) -> Result<i64> {
-        let start = *self;
-        let value = match self.eat_number() {
-            Some(Number::Decimal(digits)) => digits.parse().ok(),
-            Some(Number::Hexadecimal { digits, .. }) => i64::from_str_radix(digits, 16).ok(),
-            _ => return Err(start.expected("an integer")),
-        };
-        let (min, max) = (i64::MIN >> (64 - bits), i64::MAX >> (64 - bits));
-        value
-            .filter(|value| (min..=max).contains(value))
-            .ok_or_else(|| start.invalid(format!("this number must be between {min} and {max}")))
     }
 
     /// Reads `(`, what `inner` reads, and `)`.
@@ -565,110 +424,11 @@ impl<'t> Cursor<'t> {
             },
         }
     }
-
-    /// Moves over one token, and gives its text.
-    pub fn skip_token(&mut self) -> &'t [u8] {
-        let token = &self.text[self.at..self.token_end(self.at)];
-        self.advance(token.len());
-        token
-    }
-
-    fn token_end(&self, at: usize) -> usize {
-        if matches!(self.byte(at), b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}') {
-            return at + 1;
-        }
-        let start = at + usize::from(matches!(self.byte(at), b'%' | b'@' | b'$' | b'!' | b'#' | b'^'));
-        let end = match self.byte(start) {
-            b'"' => memchr::memchr(b'"', &self.text[start + 1..]).map_or(self.text.len(), |length| start + length + 2),
-            0x80.. => start + self.text[start..].iter().take_while(|byte| !byte.is_ascii()).count(),
-            _ => {
-                let mut end = self.run_end(start, NAME);
-                while self.byte(at) == b'!' && self.byte(end) == b'\\' {
-                    end = self.run_end(end + 1, NAME);
-                }
-                end
-            }
-        };
-        (end + usize::from(self.byte(end) == b':' && end > at)).max(at + 1).min(self.text.len())
-    }
-
-    /// The span of the token at the offset `start`.
-    pub fn token_span(&self, start: usize) -> Span {
-        start..self.base + self.token_end(start - self.base).max(start - self.base)
-    }
-
-    /// The span from the offset `start` to the end of the last token that was read.
-    pub fn span_from(&self, start: usize) -> Span {
-        let mut walker = Self { at: start - self.base, ..*self };
-        let mut end = start;
-        while walker.at < self.at {
-            end = walker.offset() + walker.skip_token().len();
-        }
-        if end == start { self.token_span(start) } else { start..end.min(self.offset()) }
-    }
-
-    /// The error for a next token that is not `what`.
-    #[cold]
-    pub fn expected(&self, what: &str) -> Error {
-        let expected = what.to_owned();
-        if self.at_end() {
-            let mut walker = Self::new(self.text, self.base);
-            let mut end = self.base;
-            while !walker.at_end() {
-                end = walker.offset() + walker.skip_token().len();
-            }
-            return Error::new(ErrorKind::Expected { expected, found: None }, end..end);
-        }
-        if self.starts_with("/*") {
-            return Error::invalid("this comment is never closed", self.offset()..self.offset() + 2);
-        }
-        let token = &self.text[self.at..self.token_end(self.at)];
-        let shown = String::from_utf8_lossy(&token[..token.len().min(40)]).replace(char::is_control, "\u{fffd}");
-        let found = Some(if token.len() > 40 { shown + "..." } else { shown });
-        Error::new(ErrorKind::Expected { expected, found }, self.token_span(self.offset()))
-    }
-
-    #[cold]
-    fn expected_text(&self, text: &[u8]) -> Error {
-        self.expected(&format!("`{}`", text.escape_ascii()))
-    }
-
-    /// An error about the next token.
-    #[cold]
-    pub fn invalid(&self, message: impl Into<String>) -> Error {
-        Error::invalid(message, self.token_span(self.offset()))
-    }
-
-    /// An error about all that was read since the offset `start`.
-    #[cold]
-    pub fn invalid_from(&self, start: usize, message: impl Into<String>) -> Error {
-        Error::invalid(message, self.span_from(start))
-    }
-}
-
-/// A numeric literal, before it is given a type.
-#[derive(Clone, Copy)]
-pub(crate) enum Number<'t> {
-    /// `-12`
-    Decimal(&'t str),
-    /// `u0x1F` or `s0x1F`
-    Hexadecimal { signed: bool, digits: &'t str },
-    /// `1.5e3`
-    Float(&'t str),
-    /// `0x3FF0000000000000`, with a letter that names the format (`0xH3C00`), or in the type's own format (`f0x3C00`)
-    FloatBits { format: Option<u8>, digits: &'t str },
-    /// `-inf`, `+qnan`, `+nan(0x5)` or `+snan(0x1)`
-    NotFinite { negative: bool, name: &'t str, payload: Option<&'t str> },
 }
 
 #[cold]
 pub(crate) fn unclosed_string(quote: usize) -> Error {
     Error::invalid("this string is never closed", quote..quote + 1)
-}
-
-#[cold]
-fn parse_digits(digits: &[u8], radix: u32) -> Option<u64> {
-    u64::from_str_radix(std::str::from_utf8(digits).ok()?, radix).ok()
 }
 
 fn skip_trivia(text: &[u8], mut at: usize) -> usize {
