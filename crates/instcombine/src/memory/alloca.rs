@@ -43,6 +43,8 @@ pub(crate) fn bypass_copy(c: &mut Combiner, slot: InstId) -> Folded {
         && !alloca.inalloca
         && !is_volatile_call(cx, &c.call(fill.user)?)
         && super::store::is_read_only(c, source)
+        // `noalias` keeps only the bytes that are read from changing.
+        && (source.is_constant() || cx.as_u64(c.operand(fill.user, 2)) == object_size(cx, c, slot.into()))
         && c.facts().dereferenceable_bytes(source) >= object_size(cx, c, slot.into())?;
     let align = fits.then(|| Align::from_bytes(c.facts().alignment(source)))??;
     let mut overaligned = SmallVec::<[Use; 4]>::new();
