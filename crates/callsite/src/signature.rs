@@ -30,6 +30,8 @@ pub struct ByValue {
     pub source_align: Align,
     /// The type and byte offset of each new parameter.
     pub parts: Vec<(Type, u64)>,
+    /// Loads in the function that are known to give a part, each with its index. No copy is made for these alone.
+    pub reads: Vec<(InstId, usize)>,
 }
 
 /// What becomes of a result.
@@ -262,21 +264,29 @@ impl Plan<'_> {
             };
             let name = body.name(old).to_vec();
             let named = |suffix: String| if name.is_empty() { Vec::new() } else { [&name, suffix.as_bytes()].concat() };
-            let (pointer, start) = (body[old].ty, Position::Start(body.entry()));
-            let mut build = Builder::new(cx, body, start);
-            let detail = Alloca { ty: object.ty, align: object.align, inalloca: false, swift_error: false };
-            let alloca = Operation::new(Opcode::Alloca, pointer).with_detail(Detail::Alloca(detail));
-            let copy = build.insert(alloca, &[cx.int(Type::I32, 1).into()]);
-            build.body.set_name(copy, named(".priv".into()));
-            for (number, &(ty, offset)) in object.parts.iter().enumerate() {
-                let part = build.body.create_param(ty);
-                build.body.set_name(part, named(format!(".{number}")));
-                let address = at_offset(&mut build, copy.into(), offset);
-                build.store(part, address, object.align.at_offset(offset));
-                params.push(part);
+            let parts: Vec<_> = object.parts.iter().map(|part| body.create_param(part.0)).collect();
+            for (number, &part) in parts.iter().enumerate() {
+                body.set_name(part, named(format!(".{number}")));
             }
-            body.replace_all_uses(old, copy);
-            has_copies = true;
+            for &(load, part) in &object.reads {
+                body.replace_all_uses(load, parts[part]);
+                body.delete_dead(cx, [load]);
+            }
+            if body.is_used(old) {
+                let (pointer, start) = (body[old].ty, Position::Start(body.entry()));
+                let mut build = Builder::new(cx, body, start);
+                let detail = Alloca { ty: object.ty, align: object.align, inalloca: false, swift_error: false };
+                let alloca = Operation::new(Opcode::Alloca, pointer).with_detail(Detail::Alloca(detail));
+                let copy = build.insert(alloca, &[cx.int(Type::I32, 1).into()]);
+                for (&part, &(_, offset)) in parts.iter().zip(&object.parts) {
+                    let address = at_offset(&mut build, copy.into(), offset);
+                    build.store(part, address, object.align.at_offset(offset));
+                }
+                body.set_name(copy, named(".priv".into()));
+                body.replace_all_uses(old, copy);
+                has_copies = true;
+            }
+            params.extend(parts);
         }
         body.set_params(cx, params);
         if has_copies {
