@@ -23,9 +23,13 @@ mod error;
 pub mod limits;
 mod node_layout;
 mod reader;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 mod writer;
 
+#[cfg(feature = "fuzzing")]
+pub use bitstream::mutate;
 pub use error::Error;
 pub use reader::{is_bitcode, read};
 pub use writer::write;

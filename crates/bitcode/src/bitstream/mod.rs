@@ -5,9 +5,13 @@
 
 mod decode;
 mod encode;
+#[cfg(any(test, feature = "fuzzing"))]
+mod mutate;
 
 pub(crate) use decode::{Bits, Block, Entry, Fields, Record, Span, Stream};
 pub(crate) use encode::{Abbreviation, Encoder};
+#[cfg(any(test, feature = "fuzzing"))]
+pub use mutate::mutate;
 
 const END_BLOCK: u64 = 0;
 const ENTER_BLOCK: u64 = 1;

@@ -40,6 +40,8 @@ struct GlobalReader<'a> {
     outline: &'a Outline<'a>,
     location: u64,
     has_version: bool,
+    /// The data layout, and where its record stands.
+    layout: (String, u64),
     sections: Vec<Symbol>,
     collectors: Vec<Symbol>,
     comdats: Vec<ComdatId>,
@@ -50,13 +52,15 @@ struct GlobalReader<'a> {
 
 /// Declares the globals, which are the first values.
 pub(super) fn read(cx: &mut Context, tables: &Tables, outline: &Outline) -> Result<(Declared, ValueTable)> {
-    let (location, has_version, sections, collectors, comdats, comdat_names, declared, values) = Default::default();
+    let (location, has_version, layout, sections, collectors, comdats, comdat_names, declared, values) =
+        Default::default();
     let mut reader = GlobalReader {
         cx,
         tables,
         outline,
         location,
         has_version,
+        layout,
         sections,
         collectors,
         comdats,
@@ -75,10 +79,13 @@ pub(super) fn read(cx: &mut Context, tables: &Tables, outline: &Outline) -> Resu
             Entry::End => break,
         }
     }
-    if reader.cx.data_layout().as_str().is_empty() {
-        let layout = upgrade::default_data_layout(&reader.cx.triple);
-        reader.set_data_layout(&layout)?;
-    }
+    let cx = reader.cx;
+    let layout = match upgrade::data_layout(&reader.layout.0, &cx.triple) {
+        layout if layout.is_empty() => upgrade::default_data_layout(&cx.triple),
+        layout => layout,
+    };
+    let invalid = |error| Fault::new(format!("invalid data layout: {error}")).at(reader.layout.1);
+    cx.set_data_layout(DataLayout::parse(&layout).map_err(invalid)?);
     Ok((reader.declared, reader.values))
 }
 
@@ -98,7 +105,7 @@ impl<'a> GlobalReader<'a> {
                 ensure(self.has_version, "unsupported version of the module block")?;
             }
             TRIPLE => self.cx.triple = text(fields)?,
-            DATA_LAYOUT => self.set_data_layout(&text(fields)?)?,
+            DATA_LAYOUT => self.layout = (text(fields)?, self.location),
             SOURCE_FILENAME => self.cx.source_filename = fields.bytes(),
             ASM => {
                 self.cx.module_asm = fields.bytes();
@@ -117,12 +124,6 @@ impl<'a> GlobalReader<'a> {
             NAMES_OFFSET | HASH => {}
             code => return fail(format!("unknown module record {code}")),
         }
-        Ok(())
-    }
-
-    fn set_data_layout(&mut self, layout: &str) -> Result {
-        let layout = DataLayout::parse(layout).map_err(|error| Fault::new(format!("invalid data layout: {error}")))?;
-        self.cx.set_data_layout(layout);
         Ok(())
     }
 
@@ -209,7 +210,7 @@ impl<'a> GlobalReader<'a> {
         self.storage_and_comdat(global, &mut fields)?;
         let (prefix, personality) = (fields.or_zero().checked_sub(1), fields.or_zero().checked_sub(1));
         global.dso_local = fields.or_zero() != 0;
-        set_address_space(global, fields.optional().unwrap_or(self.cx.data_layout().program_address_space().into()))?;
+        set_address_space(global, fields.next()?)?;
         self.partition(global, &mut fields)?;
         let operands = [personality, prefix, prologue];
         let [personality, prefix, prologue] = operands.map(|operand| operand.map(|_| UNRESOLVED));

@@ -233,7 +233,10 @@ impl<'a> MetadataReader<'a> {
             let layout = Layout::of_code(code).ok_or_else(|| Fault::new(format!("unknown metadata record {code}")))?;
             let header = fields.next()?;
             nodes::read(self.cx, self.tables, layout, header, fields, &mut self.fields, &mut reference)?;
-            (layout.kind, header & 1 == 1 && layout.kind != NodeKind::Expression)
+            // As in `opt`, a type with an identifier is distinct.
+            const IDENTIFIER: usize = NodeKind::CompositeType.field_index("identifier").unwrap();
+            let is_identified = layout.kind == NodeKind::CompositeType && self.fields[IDENTIFIER].is_some();
+            (layout.kind, is_identified || header & 1 == 1 && layout.kind != NodeKind::Expression)
         };
         self.found.nodes.push(Node::new(kind, &self.fields).distinct(distinct));
         self.own.items.push(Item::Plain(id.into()));

@@ -166,7 +166,7 @@ fn read_module(outline: &Outline) -> Result<Module> {
 
     label_blocks(&mut module, tables.taken_blocks.into_inner().unwrap_or_else(PoisonError::into_inner))?;
     module.cx.settle();
-    upgrade::module(&mut module);
+    upgrade::bitcode_module(&mut module);
     module.cx.settle();
     Ok(module)
 }

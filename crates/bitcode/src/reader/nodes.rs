@@ -1,6 +1,6 @@
 //! The fields of a debug-info node, by its [`Layout`].
 
-use lapidary_ir::debug_info::{Field, FieldClass};
+use lapidary_ir::debug_info::{Field, FieldClass, dwarf};
 use lapidary_ir::{ApInt, Context, Metadata, NodeKind};
 
 use super::constants::wide_integer;
@@ -40,6 +40,10 @@ pub(super) fn read(
         out[at] = number(cx, &table[at], flag)?;
     }
     for &slot in layout.slots {
+        if let Slot::List(at) = slot {
+            out.truncate(at);
+            return read_list(fields, out, resolve);
+        }
         let before = fields;
         let Some(field) = fields.optional() else { break };
         let mut reference = |at: usize, id: Option<u64>| match id {
@@ -53,7 +57,7 @@ pub(super) fn read(
             Slot::Present(at) => out[at] = reference(at, Some(field))?,
             Slot::Successor(at) if field != 0 => out[at] = number(cx, &table[at], field - 1)?,
             Slot::Marked(at, none) if field != none => out[at] = number(cx, &table[at], field)?,
-            Slot::Successor(_) | Slot::Marked(..) | Slot::Unused => {}
+            Slot::Successor(_) | Slot::Marked(..) | Slot::Unused | Slot::List(_) => {}
             Slot::Language(first, second) => {
                 let at = if field >> 63 == 0 { first } else { second };
                 out[at] = number(cx, &table[at], field & (u64::MAX >> 1))?;
@@ -74,11 +78,9 @@ pub(super) fn read(
             Slot::Integer(at) => {
                 let value =
                     wide_integer(tables, types::integer(field & u64::from(u32::MAX))?, fields.take(field >> 32)?)?;
-                out[at] = big_integer(cx, &value, false);
-            }
-            Slot::List(at) => {
-                out.truncate(at);
-                return read_list(before, out, resolve);
+                // Only a fixed-point type has this slot, and its encoding comes earlier.
+                let encoding = kind.field_index("encoding").and_then(|encoding| cx.as_number(out[encoding]));
+                out[at] = big_integer(cx, &value, encoding != Some(dwarf::DW_ATE_signed_fixed));
             }
             Slot::Numbers => out.extend(before.0.iter().map(|&number| Some(cx.number(number)))),
         }
@@ -88,7 +90,7 @@ pub(super) fn read(
 
 #[inline]
 fn number(cx: &Context, field: &Field, value: u64) -> Result<Option<Metadata>> {
-    if field.default == Some(value as i64) {
+    if !field.stores(value) {
         return Ok(None);
     }
     let (value, max) = match field.class {
@@ -101,7 +103,7 @@ fn number(cx: &Context, field: &Field, value: u64) -> Result<Option<Metadata>> {
     if value > max {
         return fail(format!("the debug-info field `{}` is out of range", field.name));
     }
-    Ok((field.default != Some(value as i64)).then(|| cx.number(value)))
+    Ok(field.stores(value).then(|| cx.number(value)))
 }
 
 /// In the form that [`FieldClass::BigInteger`] asks for.

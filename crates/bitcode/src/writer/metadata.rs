@@ -13,15 +13,10 @@ use crate::node_layout::{Layout, POINTER_AUTH_WIDTHS, Slot, is_number};
 /// How many nodes one thread encodes at a time.
 const CHUNK: usize = 1 << 12;
 
-/// Sizes and offsets are written as plain numbers, unless one of them is computed.
-fn has_computed_sizes(cx: &Context, layout: &Layout, node: &Node) -> bool {
-    let is_computed = |at| node.field(at).is_some() && cx.as_number(node.field(at)).is_none();
-    layout.sizes_are_metadata != 0 && layout.slots.iter().any(|&slot| matches!(slot, Slot::Size(at) if is_computed(at)))
-}
-
-/// A size that is written as metadata, where absence would mean something other than its default.
-fn size_as_metadata(cx: &Context, node: &Node, at: usize) -> Metadata {
-    node.field(at).unwrap_or_else(|| cx.number(0))
+/// Sizes and offsets are written as plain numbers, unless one of them is absent or computed.
+fn sizes_are_metadata(cx: &Context, layout: &Layout, node: &Node) -> bool {
+    let is_other_size = |slot: &Slot| matches!(*slot, Slot::Size(at) if cx.as_number(node.field(at)).is_none());
+    layout.sizes_are_metadata != 0 && layout.slots.iter().any(is_other_size)
 }
 
 /// Visits the metadata that the record of `node` refers to by number.
@@ -30,12 +25,12 @@ pub(super) fn each_reference(cx: &Context, node: &Node, mut visit: impl FnMut(Me
     let Some(layout) = Layout::of_kind(node.kind) else {
         return node.fields().iter().flatten().copied().for_each(visit);
     };
-    let (table, computed) = (node.kind.fields(), has_computed_sizes(cx, layout, node));
+    let (table, indirect) = (node.kind.fields(), sizes_are_metadata(cx, layout, node));
     for &slot in layout.slots {
         match slot {
             Slot::Plain(at) if is_number(table[at].class) => {}
             Slot::Plain(at) | Slot::Present(at) | Slot::Trailing(at) => node.field(at).into_iter().for_each(&mut visit),
-            Slot::Size(at) if computed => visit(size_as_metadata(cx, node, at)),
+            Slot::Size(at) if indirect => node.field(at).into_iter().for_each(&mut visit),
             Slot::List(at) => node.fields().iter().skip(at).flatten().copied().for_each(&mut visit),
             _ => {}
         }
@@ -63,13 +58,13 @@ pub(super) fn push_node(fields: &mut Vec<u64>, numbering: &Numbering, layout: &L
     let (cx, table) = (numbering.cx, node.kind.fields());
     let number_at = |at: usize| number(cx, table.get(at), node.field(at));
     let reference = |field: Option<Metadata>| field.map_or(0, |metadata| numbering.metadata(metadata) + 1);
-    let (computed, flag) = (has_computed_sizes(cx, layout, node), layout.header_flag.map_or(0, number_at));
+    let (indirect, flag) = (sizes_are_metadata(cx, layout, node), layout.header_flag.map_or(0, number_at));
     for &slot in layout.slots {
         match slot {
             Slot::Plain(at) if is_number(table[at].class) => fields.push(number_at(at)),
             Slot::Plain(at) => fields.push(reference(node.field(at))),
             Slot::Present(at) => fields.push(reference(node.field(at)).saturating_sub(1)),
-            Slot::Size(at) if computed => fields.push(reference(Some(size_as_metadata(cx, node, at)))),
+            Slot::Size(at) if indirect => fields.push(reference(node.field(at))),
             Slot::Size(at) => fields.push(cx.as_number(node.field(at)).unwrap_or(0)),
             Slot::Successor(at) => fields.push(node.field(at).map_or(0, |_| number_at(at).wrapping_add(1))),
             Slot::Marked(at, none) => fields.push(node.field(at).map_or(none, |_| number_at(at))),
@@ -93,7 +88,7 @@ pub(super) fn push_node(fields: &mut Vec<u64>, numbering: &Numbering, layout: &L
             Slot::Numbers => fields.extend((0..node.fields().len()).map(number_at)),
         }
     }
-    u64::from(node.distinct) | flag << 1 | layout.version | if computed { layout.sizes_are_metadata } else { 0 }
+    u64::from(node.distinct) | flag << 1 | layout.version | if indirect { layout.sizes_are_metadata } else { 0 }
 }
 
 /// Appends pairs of kind and node.

@@ -71,6 +71,11 @@ impl AttrSet {
         self.0.checked_sub(1).map(|index| cx.attributes.sets.get(index))
     }
 
+    /// Whether any set that was ever made has an attribute of `kind`.
+    pub(crate) fn any_has(cx: &Context, kind: AttrKind) -> bool {
+        (1..=cx.attributes.sets.len() as u32).any(|handle| AttrSet(handle).has(cx, kind))
+    }
+
     /// A small number for side tables. It depends on the order of interning, so nothing may be ordered by it.
     pub fn index(self) -> usize {
         self.0 as usize

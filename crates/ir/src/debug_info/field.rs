@@ -180,6 +180,13 @@ impl Vocabulary {
 }
 
 impl Field {
+    /// Whether a node stores `number` in this field, rather than leaving it absent. LLVM tells a size or offset of
+    /// zero from an absent one, though it prints neither.
+    #[inline]
+    pub fn stores(&self, number: u64) -> bool {
+        self.default != Some(number as i64) || self.class == FieldClass::UnsignedOrNode
+    }
+
     pub(super) const fn new(name: &'static str, class: FieldClass) -> Self {
         use FieldClass::*;
         let numeric =

@@ -4,17 +4,21 @@
 
 mod calls;
 mod constants;
+mod data_layout;
 mod debug_info;
 mod intrinsics;
 mod metadata;
 mod newer;
+mod older_bitcode;
 mod targets;
 
 pub use constants::constant_expression;
+pub use data_layout::data_layout;
 pub use debug_info::{DebugIntrinsic, has_current_debug_info, strip_debug_info};
 pub use intrinsics::{IntrinsicFault, belongs_to_target, check_intrinsic};
 pub use metadata::attachment;
 pub use newer::clang_version;
+pub use older_bitcode::bitcode_module;
 pub use targets::default_data_layout;
 
 use crate::{Attribute, GlobalId, MemoryEffects, MemoryKind, ModRef, Module};

@@ -13,11 +13,11 @@ pub fn clang_version(producer: &[u8]) -> Option<u32> {
     std::str::from_utf8(&rest[..digits]).ok()?.parse().ok()
 }
 
-fn elements(cx: &Context, list: Option<Metadata>) -> Vec<Option<Metadata>> {
+pub(super) fn elements(cx: &Context, list: Option<Metadata>) -> Vec<Option<Metadata>> {
     list.and_then(Metadata::as_node).map_or(Vec::new(), |list| cx[list].fields().to_vec())
 }
 
-fn set_list(cx: &mut Context, owner: NodeId, field: &str, elements: &[Option<Metadata>]) {
+pub(super) fn set_list(cx: &mut Context, owner: NodeId, field: &str, elements: &[Option<Metadata>]) {
     let (index, list) = (cx[owner].kind.field_index(field), cx.tuple(elements));
     cx.nodes_mut()[owner.index()].set_field(index.expect("the node has this field"), Some(list.into()));
 }

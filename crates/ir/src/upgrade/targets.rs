@@ -1,21 +1,27 @@
 //! The data layout that a target triple implies.
 
-const WIDE_POINTERS: &str = "p270:32:32-p271:32:32-p272:64:64";
+pub(super) const WIDE_POINTERS: &str = "p270:32:32-p271:32:32-p272:64:64";
 const GPU_VECTORS: &str = "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
 
 /// The parts of a triple that a layout depends on. As in LLVM, each part is looked for in its own position only.
-struct Triple<'t> {
-    arch: &'t str,
+pub(super) struct Triple<'t> {
+    pub arch: &'t str,
     system: &'t str,
-    environment: &'t str,
+    pub environment: &'t str,
 }
 
-impl Triple<'_> {
-    fn runs(&self, systems: &[&str]) -> bool {
+impl<'t> Triple<'t> {
+    pub(super) fn parse(triple: &'t str) -> Self {
+        let mut parts = triple.splitn(4, '-');
+        let [arch, _vendor, system, environment] = [(); 4].map(|()| parts.next().unwrap_or(""));
+        Self { arch, system, environment }
+    }
+
+    pub(super) fn runs(&self, systems: &[&str]) -> bool {
         systems.iter().any(|system| self.system.starts_with(system))
     }
 
-    fn is_windows(&self) -> bool {
+    pub(super) fn is_windows(&self) -> bool {
         self.runs(&["windows", "win32"])
     }
 
@@ -108,9 +114,7 @@ impl Triple<'_> {
 ///
 /// It matters as soon as the text is read, since it decides the alignments that instructions leave unsaid.
 pub fn default_data_layout(triple: &str) -> String {
-    let mut parts = triple.splitn(4, '-');
-    let [arch, _vendor, system, environment] = [(); 4].map(|()| parts.next().unwrap_or(""));
-    let triple = Triple { arch, system, environment };
+    let triple @ Triple { arch, environment, .. } = Triple::parse(triple);
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| arch.starts_with(prefix));
     let fixed = match arch {
         "x86_64" | "amd64" | "x86_64h" => {

@@ -447,7 +447,7 @@ impl Parser<'_> {
                 return Ok(value);
             }
         };
-        Ok((field.default != Some(number as i64)).then(|| self.number_field(number)))
+        Ok(field.stores(number).then(|| self.number_field(number)))
     }
 
     fn boolean(&mut self) -> Result<u64> {

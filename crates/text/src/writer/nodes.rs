@@ -55,6 +55,9 @@ fn fields(printer: &mut Printer, node: &Node) {
     for (index, field) in table.iter().enumerate() {
         let value = node.field(index);
         let is_shown = match field.shown {
+            _ if field.class == FieldClass::UnsignedOrNode && field.default.is_some() => {
+                value.is_some_and(|size| !cx.is_zero(size))
+            }
             _ if value.is_some() => true,
             Shown::Always => true,
             Shown::UnlessDefault => field.class == FieldClass::Rest && index < node.fields().len(),
