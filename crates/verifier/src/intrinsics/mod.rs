@@ -8,7 +8,7 @@ mod targets;
 
 pub(crate) use frames::check_recovered_locals;
 use lapidary_ir::Intrinsic::*;
-use lapidary_ir::{Call, Context, GlobalId, Intrinsic, Opcode, Type, Value, ValueKind};
+use lapidary_ir::{AttrKind, Call, Context, GlobalId, Intrinsic, Opcode, Type, Value, ValueKind};
 
 use crate::constants::strip_casts;
 use crate::error::Check;
@@ -132,6 +132,12 @@ impl Checker<'_> {
             }
             (InitTrampoline, &[_, target, _]) => {
                 ensure!(self.is_function(self.stripped(target)), "the second argument of `{name}` must be a function");
+            }
+            (PreserveArrayAccessIndex | PreserveStructAccessIndex, _) => {
+                ensure!(
+                    call.has_param_attribute(cx, 0, AttrKind::ElementType),
+                    "`{name}` needs `elementtype` on its base"
+                );
             }
             (RelocNone, &[symbol]) => ensure!(self.text_of(symbol).is_some(), "`{name}` takes a metadata string"),
             (CoroId, &[.., info]) => {
