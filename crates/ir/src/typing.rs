@@ -74,8 +74,8 @@ impl Context {
             outer = Some(match outer {
                 None => source_type,
                 Some(record) if record.is_struct() => {
-                    let is_field_number = self.scalar_type(ty) == Type::I32 && !self.is_scalable(ty);
-                    let field = self.splat_lane(index).and_then(|lane| self.as_u64(lane)).filter(|_| is_field_number);
+                    let is_field_number = ty == Type::I32 || self.scalar_type(ty) == Type::I32 && !self.is_scalable(ty);
+                    let field = self.as_number(self.splat_lane(index).map(Into::into)).filter(|_| is_field_number);
                     let field = field.ok_or("an index into a struct must be a constant `i32`")?;
                     self.element_type(record, field).ok_or("the struct has no field with this index")?
                 }

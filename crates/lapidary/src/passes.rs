@@ -51,7 +51,15 @@ pub const PASSES: &[PassInfo] = &[
 
     plain("dce", "Delete unused instructions that have no effect", || Pass::function(ir::Dce)),
 
-    // dominators
+    plain("print<domtree>", "Print the dominator tree", || Pass::function(dominators::PrintDominators::Tree)),
+    plain("print<postdomtree>", "Print the post-dominator tree", || Pass::function(dominators::PrintDominators::PostTree)),
+    plain("print<domfrontier>", "Print the dominance frontiers", || Pass::function(dominators::PrintDominators::Frontiers)),
+    plain("dot-cfg", "Write each control-flow graph for Graphviz", || dot(dominators::Graph::ControlFlow, false)),
+    plain("dot-cfg-only", "dot-cfg without instructions", || dot(dominators::Graph::ControlFlow, true)),
+    plain("dot-dom", "Write each dominator tree for Graphviz", || dot(dominators::Graph::Dominators, false)),
+    plain("dot-dom-only", "dot-dom without instructions", || dot(dominators::Graph::Dominators, true)),
+    plain("dot-post-dom", "Write each post-dominator tree for Graphviz", || dot(dominators::Graph::PostDominators, false)),
+    plain("dot-post-dom-only", "dot-post-dom without instructions", || dot(dominators::Graph::PostDominators, true)),
 
     configured("aa-eval", "Count the answers of alias analysis; <all>, <no-aliases> and so on list them", aa_eval),
     configured("objc-arc-contract", "Fuse Objective-C ARC calls; <claim> or <no-claim> overrides the target", arc_contract),
@@ -74,6 +82,10 @@ pub const PASSES: &[PassInfo] = &[
 
 fn unknown(parameter: &str) -> String {
     format!("`{parameter}` is unknown")
+}
+
+fn dot(graph: dominators::Graph, names_only: bool) -> Pass {
+    Pass::module(dominators::Dot { graph, names_only })
 }
 
 fn aa_eval(parameters: &[&str]) -> Result<Pass, String> {

@@ -38,7 +38,7 @@ impl Constants {
     }
 
     #[inline]
-    fn is_known_sound(&self, constant: Constant) -> bool {
+    pub(crate) fn is_known_sound(&self, constant: Constant) -> bool {
         match constant.stored_index() {
             Some(index) => self.sound.contains(Stored(index as usize)),
             None => constant.as_global().is_none_or(|global| self.sound_globals.contains(global)),

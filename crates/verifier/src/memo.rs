@@ -8,12 +8,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::attachments::Tbaa;
 use crate::constants::Constants;
 use crate::debug_info::Scopes;
+use crate::function::Edges;
 
 #[derive(Default)]
 pub(crate) struct Memo {
     pub(crate) constants: Constants,
     pub(crate) scopes: Scopes,
     pub(crate) tbaa: Tbaa,
+    /// Buffers for the next function.
+    pub(crate) edges: Edges,
     /// Sound sets of attributes, with the type of the parameter that they are sound for.
     pub(crate) param_sets: FxHashSet<(AttrSet, Type)>,
     pub(crate) function_sets: FxHashSet<AttrSet>,

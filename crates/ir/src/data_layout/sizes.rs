@@ -86,7 +86,10 @@ impl Context {
     /// Whether values of the type can be kept in memory.
     #[inline]
     pub fn is_sized(&self, ty: Type) -> bool {
-        ty.is_integer() || ty.is_pointer() || ty.is_float() || self.shape(ty).is_some()
+        match self.as_struct(ty) {
+            Some(record) => self.layout_of(ty, record).is_some(),
+            None => ty.is_integer() || ty.is_pointer() || ty.is_float() || self.shape(ty).is_some(),
+        }
     }
 
     /// Whether the type is sized and its size is multiplied by `vscale`.

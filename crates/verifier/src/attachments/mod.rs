@@ -81,6 +81,10 @@ impl Checker<'_> {
             _ => (true, ""),
         };
         ensure!(suits, "`!{}` is only for {bearers}", kind.name(cx).escape_ascii());
+        self.check_once(kind, node)
+    }
+
+    pub(crate) fn check_once(&mut self, kind: Kind, node: NodeId) -> Check {
         if !self.memo.attachments.contains(&(kind, node)) {
             self.check_content(kind, node)?;
             self.memo.attachments.insert((kind, node));
@@ -157,7 +161,7 @@ impl Checker<'_> {
         crate::debug_info::check_free_of_locations(cx, self.memo, node)
     }
 
-    pub(crate) fn check_scope_list(&self, list: NodeId) -> Check {
+    fn check_scope_list(&self, list: NodeId) -> Check {
         let cx = self.cx;
         // A scope or domain is `!{identity, parents..., description}`, where the description may be left out.
         let parents = |field: Field, count: usize| {

@@ -58,9 +58,13 @@ fn check_reference_flags(bits: u64) -> Check {
 #[inline]
 pub(super) fn check(cx: &Context, scopes: &mut Scopes, id: NodeId) -> Check {
     let node = &cx[id];
-    shapes::check(cx, node)?;
+    if node.kind == NodeKind::Location {
+        // Most nodes are locations. Here their rules are known when compiling, and so unroll.
+        shapes::check(cx, node, NodeKind::Location)?;
+        return check_in_code(cx, field!(node, Location "scope"));
+    }
+    shapes::check(cx, node, node.kind)?;
     match node.kind {
-        NodeKind::Location => check_in_code(cx, field!(node, Location "scope")),
         NodeKind::LocalVariable => Ok(()),
         NodeKind::Tuple => check_tuple(cx, node),
         NodeKind::Expression => expressions::check(cx, node),

@@ -24,6 +24,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline]
     fn check_location(&mut self, id: NodeId) -> Check {
         let (cx, location) = (self.cx, &self.cx[id]);
         ensure_debug!(location.kind == NodeKind::Location, "the `!dbg` of an instruction must be a `DILocation`");

@@ -1,7 +1,7 @@
 //! What each field of each kind of node may refer to.
 
 use lapidary_ir::NodeKind::{self, *};
-use lapidary_ir::{Context, Metadata, MetadataKind, Node};
+use lapidary_ir::{Context, Metadata, Node};
 
 use crate::error::Check;
 
@@ -40,11 +40,11 @@ const MACRO: Class = any(&[Macro, MacroFile]);
 
 #[inline]
 pub(super) fn class_of(cx: &Context, field: Option<Metadata>) -> Class {
-    match field.map(Metadata::kind) {
-        None => NULL,
-        Some(MetadataKind::Node(node)) => 1 << cx[node].kind as u8,
-        Some(MetadataKind::String(_)) => STRING,
-        Some(MetadataKind::Constant(_)) => CONSTANT,
+    let Some(field) = field else { return NULL };
+    match field.as_node() {
+        Some(node) => 1 << cx[node].kind as u8,
+        None if field.as_string().is_some() => STRING,
+        None => CONSTANT,
     }
 }
 
@@ -57,6 +57,7 @@ struct Rule {
 
 macro_rules! shapes {
     ($($kind:ident { $($name:literal: $class:expr),* } $([$($list:literal: $element:expr),*])?)*) => {
+        #[inline(always)]
         fn rules(kind: NodeKind) -> &'static [Rule] {
             match kind {
                 $($kind => const { &[
@@ -109,9 +110,10 @@ shapes! {
     ImportedEntity { "scope": NULL | SCOPE, "entity": NULL | ENTITY }
 }
 
-#[inline]
-pub(super) fn check(cx: &Context, node: &Node) -> Check {
-    for rule in rules(node.kind) {
+/// Checks a `node` whose kind is `kind`.
+#[inline(always)]
+pub(super) fn check(cx: &Context, node: &Node, kind: NodeKind) -> Check {
+    for rule in rules(kind) {
         let field = node.field(rule.index.into());
         let fits = |field| class_of(cx, field) & rule.class != 0;
         let is_list = |list: &Node| list.kind == Tuple && list.fields().iter().all(|&element| fits(element));

@@ -3,10 +3,10 @@
 use lapidary_ir::AttrKind::*;
 use lapidary_ir::{
     AttrKind, AttrList, AttrRange, Attribute, Call, CallingConvention, ConstraintKind, FunctionType, Global, GlobalId,
-    InlineAsm, InstId, Intrinsic, Opcode, Type, Value, ValueKind,
+    InlineAsm, Intrinsic, Opcode, Type, Value, ValueKind,
 };
 
-use super::Checker;
+use super::{Checker, Site};
 use crate::attachments::range_contains;
 use crate::attributes::{self, Callee, is_token_like};
 use crate::constants::{STEPS, strip_casts};
@@ -30,8 +30,8 @@ fn is_entry_point(convention: CallingConvention) -> bool {
 }
 
 impl Checker<'_> {
-    pub(super) fn check_call(&mut self, inst: InstId) -> Check {
-        let (cx, opcode) = (self.cx, self.body[inst].opcode);
+    pub(super) fn check_call(&mut self, site: &mut Site) -> Check {
+        let (cx, inst, opcode) = (self.cx, site.inst, self.body[site.inst].opcode);
         let call = &self.body.call(inst).ok_or("a call lacks its callee or its signature")?;
         let ty = cx.as_function(call.info.function_type).ok_or("a call must have a function type")?;
         ensure!(self.body[inst].ty == ty.result, "the result of a call must have the type that its signature says");
@@ -41,8 +41,10 @@ impl Checker<'_> {
             "the call has {given} arguments for {fixed} parameters"
         );
         for (index, (&argument, &param)) in call.args.iter().zip(&ty.params).enumerate() {
-            ensure!(self.type_of(argument) == param, "argument {index} does not have its parameter's type");
+            ensure!(self.read(site, argument) == param, "argument {index} does not have its parameter's type");
         }
+        site.is_doubtful |= given > fixed || !call.callee.is_constant() || !call.bundle_inputs.is_empty();
+        self.settle(site)?;
         ensure!(
             call.info.attributes.params(cx).len() <= given,
             "the call has attributes for more arguments than it has"

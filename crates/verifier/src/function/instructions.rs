@@ -5,7 +5,7 @@ use lapidary_ir::{
 };
 use smallvec::SmallVec;
 
-use super::Checker;
+use super::{Checker, Site};
 use crate::attributes::can_be_local;
 use crate::error::Check;
 
@@ -14,76 +14,79 @@ fn are_labels(values: &[Value]) -> bool {
 }
 
 impl Checker<'_> {
-    /// Checks any instruction but a phi.
-    #[inline]
-    pub(super) fn check_instruction(&mut self, inst: InstId) -> Check {
+    /// Checks any instruction past the phis of its block.
+    #[inline(always)]
+    pub(super) fn check_instruction(&mut self, site: &mut Site) -> Check {
         use Opcode::*;
-        let cx = self.cx;
+        let (cx, inst) = (self.cx, site.inst);
         let Operation { opcode, flags, ty, ref detail } = *self.body[inst];
         let name = || opcode.name();
         ensure!(opcode.allowed_flags().contains(flags), "`{}` cannot bear these flags", name());
         let result = match (opcode, self.body.operands(inst), detail) {
             (Load, &[address], &Detail::Access(access)) => {
-                self.check_access(address, ty, access, AtomicOrdering::Release)?;
+                self.check_access(self.read(site, address), ty, access, AtomicOrdering::Release)?;
                 ty
             }
             (Store, &[value, address], &Detail::Access(access)) => {
-                self.check_access(address, self.type_of(value), access, AtomicOrdering::Acquire)?;
+                self.check_access(self.read(site, address), self.read(site, value), access, AtomicOrdering::Acquire)?;
                 Type::VOID
             }
             (Gep, &[base, ref indices @ ..], &Detail::Gep(source)) => {
-                if source != Type::I8 {
-                    let size = cx.scalable_size_in_bits(source);
-                    ensure!(size.is_some() || cx.is_sized(source), "`getelementptr` must index a type that has a size");
-                    let is_scalable_struct = source.is_struct() && size.is_some_and(|size| size.scalable);
-                    ensure!(!is_scalable_struct, "`getelementptr` cannot index a struct of scalable vectors");
-                }
-                cx.gep_type(source, self.type_of(base), indices.iter().map(|&index| (index, self.type_of(index))))?
+                let is_scalable = || source.is_struct() && cx.struct_layout(source).is_some_and(|it| it.is_scalable());
+                ensure!(cx.is_sized(source), "`getelementptr` must index a type that has a size");
+                ensure!(!is_scalable(), "`getelementptr` cannot index a struct of scalable vectors");
+                let base = self.read(site, base);
+                cx.gep_type(source, base, indices.iter().map(|&index| (index, self.read(site, index))))?
             }
-            (Call | Invoke | CallBr, ..) => return self.check_call(inst),
+            (Call | Invoke | CallBr, ..) => return self.check_call(site),
             (Br, &[target], _) if are_labels(&[target]) => Type::VOID,
             (CondBr, &[condition, then, other], _) if are_labels(&[then, other]) => {
-                ensure!(self.type_of(condition) == Type::I1, "the condition of a branch must be an `i1`");
+                ensure!(self.read(site, condition) == Type::I1, "the condition of a branch must be an `i1`");
                 Type::VOID
             }
             (ICmp, &[left, right], Detail::ICmp(_)) | (FCmp, &[left, right], Detail::FCmp(_)) => {
-                let operand = self.type_of(left);
-                ensure!(self.type_of(right) == operand, "the operands of `{}` must have one type", name());
+                let operand = self.read(site, left);
+                ensure!(self.read(site, right) == operand, "the operands of `{}` must have one type", name());
                 let lane = cx.scalar_type(operand);
                 let suits = if opcode == FCmp { lane.is_float() } else { lane.is_integer() || lane.is_pointer() };
                 ensure!(suits, "`{}` cannot compare values of this type", name());
                 cx.with_scalar_type(operand, Type::I1)
             }
             (_, &[left, right], _) if opcode.is_binary() => {
-                let have_type = self.type_of(left) == ty && self.type_of(right) == ty;
+                let have_type = self.read(site, left) == ty && self.read(site, right) == ty;
                 ensure!(have_type, "the operands of `{}` must have the type of its result", name());
                 self.check_arithmetic(opcode, ty)?
             }
-            (FNeg, &[value], _) => self.check_arithmetic(opcode, self.type_of(value))?,
+            (FNeg, &[value], _) => self.check_arithmetic(opcode, self.read(site, value))?,
             (_, &[value], _) if opcode.is_cast() => {
                 ensure!(
-                    cx.is_valid_cast(opcode, self.type_of(value), ty),
+                    cx.is_valid_cast(opcode, self.read(site, value), ty),
                     "`{}` cannot cast between these types",
                     name()
                 );
                 ty
             }
             (Ret, values @ ([] | [_]), _) => {
-                let returned = values.first().map_or(Type::VOID, |&value| self.type_of(value));
+                let returned = values.first().map_or(Type::VOID, |&value| self.read(site, value));
                 let fits = returned == self.signature.result && values.is_empty() == returned.is_void();
                 ensure!(fits, "`ret` must return a value of the function's result type");
                 Type::VOID
             }
             (Select, &[condition, then, other], _) => {
-                let (condition, value) = (self.type_of(condition), self.type_of(then));
+                let (condition, value) = (self.read(site, condition), self.read(site, then));
                 let fits = condition == Type::I1 || condition == cx.with_scalar_type(value, Type::I1);
                 ensure!(fits, "the condition of `select` must be an `i1`, or one for each lane");
-                ensure!(self.type_of(other) == value, "the values of `select` must have one type");
+                ensure!(self.read(site, other) == value, "the values of `select` must have one type");
                 ensure!(value != Type::TOKEN, "`select` cannot choose between tokens");
                 value
             }
             (Unreachable, [], _) => Type::VOID,
-            _ => self.check_uncommon(inst)?,
+            (Phi, ..) => fail!("phis must stand at the start of their block"),
+            _ => {
+                site.is_doubtful = true;
+                self.settle(site)?;
+                self.check_uncommon(inst)?
+            }
         };
         ensure!(ty == result && ty != Type::METADATA, "the result of `{}` does not have the type that it must", name());
         Ok(())
@@ -167,8 +170,8 @@ impl Checker<'_> {
 
     /// Checks an access to a `value` at `address`, which can be neither `barred` nor `acq_rel`.
     #[inline]
-    fn check_access(&self, address: Value, value: Type, access: Access, barred: AtomicOrdering) -> Check {
-        ensure!(self.type_of(address).is_pointer(), "an address must be a pointer");
+    fn check_access(&self, address: Type, value: Type, access: Access, barred: AtomicOrdering) -> Check {
+        ensure!(address.is_pointer(), "an address must be a pointer");
         ensure!(self.cx.is_sized(value), "only a type that has a size can be loaded or stored");
         let Some(ordering) = access.ordering else {
             ensure!(access.scope.is_none(), "only an atomic access has a `syncscope`");

@@ -1,20 +1,21 @@
-//! A function's body: its blocks, its phis, and whether each operand is defined where it is used.
+//! A function's body: the walk over its blocks and instructions.
 
 mod bundles;
 mod calls;
 mod convergence;
+mod edges;
 mod instructions;
+mod operands;
 mod pads;
 
+pub(crate) use edges::Edges;
 use lapidary_dominators::DominatorTree;
-use lapidary_ir::{
-    AttrKind, BlockId, Body, Context, FunctionType, GlobalId, InstId, NodeId, Opcode, Type, Use, Value, ValueKind,
-};
-use smallvec::SmallVec;
+use lapidary_ir::{AttrKind, BlockId, Body, Context, FunctionType, GlobalId, InstId, NodeId, Opcode, Type, Value};
+use operands::Site;
 
 use crate::error::{Check, Findings, Location};
 use crate::memo::Memo;
-use crate::{attributes, module};
+use crate::module;
 
 /// The state of checking one function.
 pub(crate) struct Checker<'a> {
@@ -40,7 +41,8 @@ pub(crate) fn check(cx: &Context, body: &Body, memo: &mut Memo, findings: &mut F
     let function = body.function();
     findings.note(Location::Global(function), module::check_global(cx, memo, function));
     let Some(signature) = cx.as_function(cx[function].value_type) else { return };
-    if let Err((location, fault)) = check_outline(body, signature) {
+    let mut edges = std::mem::take(&mut memo.edges);
+    if let Err((location, fault)) = edges.check_outline(body, signature) {
         // Dominance means nothing without a control-flow graph.
         return findings.note(location, Err(fault.into()));
     }
@@ -60,45 +62,16 @@ pub(crate) fn check(cx: &Context, body: &Body, memo: &mut Memo, findings: &mut F
     };
     let params = checker.check_params();
     checker.findings.note(Location::Global(function), params);
-    let mut edges = Edges::default();
+
     for block in body.blocks() {
         checker.check_block(block, &mut edges);
     }
+    checker.memo.edges = edges;
     // These take the instructions' operands on trust.
     if !checker.findings.has_errors() {
         checker.check_funclets();
         checker.check_convergence();
     }
-}
-
-fn check_outline(body: &Body, signature: &FunctionType) -> Result<(), (Location, &'static str)> {
-    let function = body.function();
-    if !body.params().iter().map(|&param| body[param].ty).eq(signature.params.iter().copied()) {
-        return Err((Location::Global(function), "the parameters of the body do not fit the function's type"));
-    }
-    let entry = body.blocks().next().ok_or((Location::Global(function), "a definition needs a block"))?;
-    for block in body.blocks() {
-        let end =
-            body.terminator(block).ok_or((Location::Block(function, block), "a block must end with a terminator"))?;
-        for next in body.destinations(end) {
-            if next == entry {
-                return Err((Location::Inst(function, end), "nothing may branch to the entry block"));
-            } else if !body.is_placed(next) {
-                return Err((Location::Inst(function, end), "a destination is not in the function"));
-            }
-        }
-    }
-    if body.is_address_taken(entry) {
-        return Err((Location::Block(function, entry), "`blockaddress` cannot name the entry block"));
-    }
-    Ok(())
-}
-
-/// Buffers for holding phis against the edges into their block.
-#[derive(Default)]
-struct Edges {
-    predecessors: SmallVec<[BlockId; 16]>,
-    entries: SmallVec<[(Value, BlockId); 16]>,
 }
 
 impl Checker<'_> {
@@ -131,92 +104,23 @@ impl Checker<'_> {
     fn check_block(&mut self, block: BlockId, edges: &mut Edges) {
         let body = self.body;
         let is_reachable = self.dominators.is_reachable(block);
-        let mut previous = None;
-        for inst in body.insts(block) {
-            let opcode = body[inst].opcode;
-            let verdict = self.check_operands(inst, block, is_reachable).and_then(|()| {
-                if opcode == Opcode::Phi {
-                    if previous.is_none() {
-                        edges.predecessors.clear();
-                        edges.predecessors.extend(body.predecessors(block));
-                        edges.predecessors.sort_unstable();
-                    }
-                    ensure!(previous.is_none_or(|it| it == Opcode::Phi), "phis must stand at the start of their block");
-                    self.check_phi(inst, edges)
-                } else {
-                    let is_last = body.next_inst(inst).is_none();
-                    ensure!(
-                        is_last || !opcode.is_terminator(),
-                        "a terminator must be the last instruction of its block"
-                    );
-                    self.check_instruction(inst)
-                }
-            });
+        let mut next = body.first_inst(block);
+        if next.is_some_and(|first| body[first].opcode == Opcode::Phi) {
+            edges.enter(block);
+        }
+        let mut are_phis_over = false;
+        while let Some(inst) = next {
+            next = body.next_inst(inst);
+            let mut site = Site { inst, block, is_doubtful: !is_reachable };
+            are_phis_over |= body[inst].opcode != Opcode::Phi;
+            let verdict =
+                if are_phis_over { self.check_instruction(&mut site) } else { self.check_phi(&mut site, edges) };
+            let verdict = self.settle(&mut site).and(verdict);
             self.note(inst, verdict);
             if !body.attachments(inst).is_empty() {
                 self.check_attachments(inst);
             }
             self.check_debug_info(inst);
-            previous = Some(opcode);
         }
-    }
-
-    #[inline]
-    fn check_operands(&mut self, user: InstId, block: BlockId, is_reachable: bool) -> Check {
-        let body = self.body;
-        let opcode = body[user].opcode;
-        let mut operands = body.operands(user);
-        if opcode.is_call() {
-            // A callee may be an intrinsic or inline assembly, which nothing else may be.
-            match operands.split_last() {
-                Some((callee, rest)) if callee.is_constant() => operands = rest,
-                _ => {}
-            }
-        }
-        for (index, &operand) in operands.iter().enumerate() {
-            match operand.kind() {
-                ValueKind::Inst(definition) => {
-                    let home = body.parent(definition);
-                    if home == Some(block) && body.comes_before(definition, user) && opcode != Opcode::Phi {
-                        continue;
-                    }
-                    ensure!(home.is_some_and(|home| body.is_placed(home)), "an operand is not in the function");
-                    let is_phi = opcode == Opcode::Phi;
-                    ensure!(!is_phi || index | 1 < operands.len(), "a phi must list pairs of a value and a block");
-                    ensure!(is_phi || definition != user || !is_reachable, "only a phi can use its own result");
-                    let dominates = self.dominators.dominates_use(body, definition, Use { user, index });
-                    ensure!(dominates, "an operand is not defined on every path to this use");
-                }
-                ValueKind::Constant(constant) => {
-                    if let Err(fault) = self.memo.constants.check(self.cx, constant)
-                        && !self.is_attached_call(user, index)
-                    {
-                        return Err(fault);
-                    }
-                }
-                ValueKind::Param(param) => ensure!(!body.is_erased(param), "a parameter is used after it was removed"),
-                ValueKind::Block(label) => ensure!(body.is_placed(label), "a label is not in the function"),
-                ValueKind::Node(_) | ValueKind::String(_) | ValueKind::Wrapped(_) => {}
-            }
-        }
-        Ok(())
-    }
-
-    fn check_phi(&self, phi: InstId, edges: &mut Edges) -> Check {
-        let (body, ty) = (self.body, self.body[phi].ty);
-        ensure!(!ty.is_void() && !attributes::is_token_like(self.cx, ty), "a phi cannot have this type");
-        edges.entries.clear();
-        edges.entries.extend(body.incoming(phi));
-        ensure!(2 * edges.entries.len() == body.operands(phi).len(), "a phi must list pairs of a value and a block");
-        ensure!(
-            edges.entries.iter().all(|entry| self.type_of(entry.0) == ty),
-            "each value of a phi must have its type"
-        );
-        edges.entries.sort_unstable_by_key(|entry| entry.1);
-        let are_same_blocks = edges.entries.iter().map(|entry| &entry.1).eq(&edges.predecessors);
-        ensure!(are_same_blocks, "a phi must have one entry for each edge into its block");
-        let agree = edges.entries.windows(2).all(|pair| pair[0].1 != pair[1].1 || pair[0].0 == pair[1].0);
-        ensure!(agree, "a phi must take the same value on all edges from one block");
-        Ok(())
     }
 }

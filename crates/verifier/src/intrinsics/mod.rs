@@ -8,7 +8,7 @@ mod targets;
 
 pub(crate) use frames::check_recovered_locals;
 use lapidary_ir::Intrinsic::*;
-use lapidary_ir::{AttrKind, Call, Context, GlobalId, Intrinsic, Opcode, Type, Value, ValueKind};
+use lapidary_ir::{AttachmentKind, AttrKind, Call, Context, GlobalId, Intrinsic, Opcode, Type, Value, ValueKind};
 
 use crate::constants::strip_casts;
 use crate::error::Check;
@@ -93,7 +93,10 @@ impl Checker<'_> {
             (Assume, &[condition]) => self.check_assumption(call, condition)?,
             (ExperimentalNoaliasScopeDecl, &[scopes]) => {
                 let list = scopes.as_node().filter(|&list| cx[list].fields().len() == 1);
-                self.check_scope_list(list.ok_or("a scope declaration takes a list of one scope")?)?;
+                self.check_once(
+                    AttachmentKind::ALIAS_SCOPE,
+                    list.ok_or("a scope declaration takes a list of one scope")?,
+                )?;
             }
             (
                 MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic | MemsetElementUnorderedAtomic,
