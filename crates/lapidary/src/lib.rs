@@ -27,6 +27,7 @@ pub mod statistics;
 
 pub use format::{Format, ReadError, read};
 pub use lapidary_alias as alias;
+pub use lapidary_attributor as attributor;
 pub use lapidary_bitcode as bitcode;
 pub use lapidary_callsite as callsite;
 pub use lapidary_deadargelim as deadargelim;

@@ -41,7 +41,12 @@ impl PassInfo {
 /// Every pass.
 #[rustfmt::skip]
 pub const PASSES: &[PassInfo] = &[
-    // attributor
+    configured("attributor", "Deduce attributes and simplify across functions; <NAME;...> allows only those",
+        |parameters| attributor(attributor::Attributor::default(), parameters)),
+    configured("attributor-cgscc", "The same as attributor",
+        |parameters| attributor(attributor::Attributor::default(), parameters)),
+    configured("attributor-light", "The part of attributor that only adds attributes",
+        |parameters| attributor(attributor::Attributor::light(), parameters)),
 
     plain("deadargelim", "Remove dead parameters and results", || Pass::module(deadargelim::DeadArgElim::default())),
     plain("deadarghaX0r", "deadargelim on external functions too, for test reducers",
@@ -86,6 +91,10 @@ fn unknown(parameter: &str) -> String {
 
 fn dot(graph: dominators::Graph, names_only: bool) -> Pass {
     Pass::module(dominators::Dot { graph, names_only })
+}
+
+fn attributor(preset: attributor::Attributor, parameters: &[&str]) -> Result<Pass, String> {
+    preset.with_parameters(parameters.iter().copied()).map(Pass::module).map_err(|error| error.to_string())
 }
 
 fn aa_eval(parameters: &[&str]) -> Result<Pass, String> {

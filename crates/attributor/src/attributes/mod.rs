@@ -34,6 +34,7 @@ pub(crate) fn register(pass: Attributor) -> Attributor {
         .with::<Returned>()
         .with::<NoAlias>()
         .with::<Demands>()
+        .with::<Flowing<NeverFreed>>()
         .with::<Flowing<NonNull>>()
         .with::<Flowing<NoUndef>>()
         .with::<Flowing<Alignment>>()

@@ -5,6 +5,7 @@
 //! the end before the next, and then all that is open settles as assumed.
 
 mod queries;
+mod slots;
 mod table;
 
 use std::any::{Any, TypeId};

@@ -3,8 +3,8 @@
 use std::any::{Any, TypeId};
 
 use lapidary_ir::{GlobalId, parallel};
-use rustc_hash::FxHashMap;
 
+use super::slots::Slots;
 use super::{Address, Query};
 use crate::{AbstractAttribute, Lattice, Manifest, Position, Program, Stage, Start, State};
 
@@ -49,7 +49,7 @@ impl Tables {
     pub fn fact<A: AbstractAttribute>(&self, position: Position) -> Option<&A::Fact> {
         let table: &dyn Any = &*self.0[self.find(TypeId::of::<A>())? as usize].1;
         let shard = table.downcast_ref::<Table<A>>()?.0[position.owner().index()].as_ref()?;
-        Some(&shard.entries[*shard.slots.get(&position)? as usize].state.known)
+        Some(&shard.entries[shard.slots.get(position)? as usize].state.known)
     }
 }
 
@@ -99,22 +99,26 @@ impl<A: AbstractAttribute> Entry<A> {
 }
 
 struct Shard<A: AbstractAttribute> {
-    slots: FxHashMap<Position, u32>,
+    slots: Slots,
     entries: Vec<Entry<A>>,
 }
 
 impl<A: AbstractAttribute> Shard<A> {
     fn with_capacity(capacity: usize) -> Box<Self> {
-        let slots = FxHashMap::with_capacity_and_hasher(capacity, Default::default());
-        Box::new(Self { slots, entries: Vec::with_capacity(capacity) })
+        Box::new(Self { slots: Slots::default(), entries: Vec::with_capacity(capacity) })
     }
 
     #[inline]
     fn slot(&mut self, program: &Program<'_>, position: Position) -> u32 {
-        *self.slots.entry(position).or_insert_with(|| {
-            self.entries.push(Entry::new(program, position));
-            self.entries.len() as u32 - 1
-        })
+        self.slots.get(position).unwrap_or_else(|| self.create(program, position))
+    }
+
+    #[inline(never)]
+    fn create(&mut self, program: &Program<'_>, position: Position) -> u32 {
+        let slot = self.entries.len() as u32;
+        self.entries.push(Entry::new(program, position));
+        self.slots.insert(position, slot);
+        slot
     }
 }
 

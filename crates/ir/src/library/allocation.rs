@@ -137,8 +137,10 @@ impl Body {
     pub fn deallocation<'a>(&self, cx: &'a Context, inst: InstId) -> Option<Deallocation<'a>> {
         let call = self.call(inst)?;
         let first = *call.args.first()?;
-        if declared_kind(cx, &call).contains(AllocKind::FREE) && !is_no_builtin(cx, &call) {
-            let pointer = marked_argument(cx, &call, AttrKind::AllocatedPointer)?;
+        if declared_kind(cx, &call).contains(AllocKind::FREE)
+            && !is_no_builtin(cx, &call)
+            && let Some(pointer) = marked_argument(cx, &call, AttrKind::AllocatedPointer)
+        {
             return Some(Deallocation { family: declared_family(cx, &call), pointer });
         }
         let family = match self.operator(cx, &call) {

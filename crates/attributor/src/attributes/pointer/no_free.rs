@@ -2,7 +2,7 @@
 
 use lapidary_ir::{AttrKind, CaptureComponents, Type, Use};
 
-use super::Captures;
+use super::{Captures, ParamAccess};
 use crate::attributes::NoFree;
 use crate::{AbstractAttribute, Function, Manifest, Position, Program, Query, Start};
 
@@ -14,7 +14,7 @@ impl ParamNoFree {
     pub fn of_use(query: &mut Query<'_>, function: &Function<'_>, Use { user, index }: Use) -> bool {
         let Some(call) = function.body.call(user) else { return true };
         let is_argument = index < call.args.len();
-        let stated = [AttrKind::NoFree, AttrKind::ByVal];
+        let stated = [AttrKind::NoFree, AttrKind::ByVal, AttrKind::ReadOnly, AttrKind::ReadNone];
         index + 1 == function.body.operands(user).len()
             || (is_argument
                 && call.param_attributes(function.cx, index).iter().any(|it| it.has_any(function.cx, &stated)))
@@ -41,7 +41,8 @@ impl AbstractAttribute for ParamNoFree {
 
     fn update(&self, query: &mut Query<'_>, position: Position) -> bool {
         let function = query.program.function(position.owner());
-        query.get::<NoFree>(Position::Function(function.id)) || {
+        // Freeing counts as a write.
+        query.get::<NoFree>(Position::Function(function.id)) || !query.get::<ParamAccess>(position).writes() || {
             let keeps = |query: &mut Query<'_>, operand, _: &mut _| Self::of_use(query, function, operand);
             !Captures::walk(query, function, function.value_at(position), keeps)
                 .other

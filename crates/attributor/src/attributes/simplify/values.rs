@@ -129,12 +129,25 @@ fn is_candidate(function: &Function<'_>, inst: InstId) -> bool {
     let operation = &function.body[inst];
     match operation.opcode {
         Opcode::Alloca | Opcode::AtomicRmw | Opcode::CmpXchg | Opcode::VaArg | Opcode::CallBr => false,
-        Opcode::Load => operation.access().is_some_and(|access| access.is_simple()),
-        Opcode::Gep => function.body.defined_by(function.body.operand(inst, 0), Opcode::Alloca).is_none(),
+        Opcode::Load => operation.access().is_some_and(|access| access.is_simple()) && !starts_at_load(function, inst),
+        Opcode::Gep => {
+            function.body.defined_by(function.body.operand(inst, 0), Opcode::Alloca).is_none()
+                && !starts_at_load(function, inst)
+        }
         opcode => {
             !opcode.is_pad() && !operation.ty.is_void() && operation.ty != Type::TOKEN && operation.ty != Type::X86_AMX
         }
     }
+}
+
+/// Whether operand 0 of `inst` is an offset from a pointer that was loaded. That is seldom a constant, and if it is,
+/// the next round finds it replaced.
+fn starts_at_load(function: &Function<'_>, inst: InstId) -> bool {
+    let body = function.body;
+    let bases = std::iter::successors(body.operand(inst, 0).as_inst(), |&inst| {
+        body.operands(inst).first().filter(|_| body[inst].opcode == Opcode::Gep)?.as_inst()
+    });
+    bases.take(4).any(|base| body[base].opcode == Opcode::Load)
 }
 
 /// The outcome of a comparison, if its own function settles it.
@@ -143,7 +156,7 @@ fn decided(function: &Function<'_>, compare: InstId) -> Option<bool> {
     let outcome = match body[compare].int_predicate() {
         Some(predicate) => facts.compare(predicate, body.operand(compare, 0), body.operand(compare, 1)),
         None => {
-            let (subject, [if_false, if_true]) = facts.class_test(compare.into())?;
+            let (subject, [if_true, if_false]) = facts.class_test(compare.into())?;
             let known = facts.float_class(subject);
             [(if_true, false), (if_false, true)]
                 .into_iter()

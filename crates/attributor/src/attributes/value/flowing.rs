@@ -22,6 +22,11 @@ pub trait ValueProperty: Send + Sync + 'static {
     /// What `function` alone says of `value` when `at` runs.
     fn local(function: &Function<'_>, value: Value, at: InstId) -> Self::Fact;
 
+    /// What follows for the parameter `param` from its other attributes.
+    fn implied(_function: &Function<'_>, _param: Value) -> Self::Fact {
+        Self::Fact::worst()
+    }
+
     /// The attribute that says `fact`.
     fn attribute(fact: &Self::Fact) -> Option<Attribute>;
 
@@ -177,14 +182,19 @@ impl<P: ValueProperty> AbstractAttribute for Flowing<P> {
     }
 
     fn initialize(program: &Program<'_>, position: Position) -> Start<Self> {
-        let known = P::stated(program.cx, program.attributes(position));
-        // `align` on such a parameter is a part of the calling convention.
-        let is_special = matches!(position, Position::Param(function, index) if program.function(function).is_passed_specially(index))
-            || program.attributes(position).has(program.cx, AttrKind::ByRef);
-        if is_special || known == P::Fact::best() || !P::applies_to(program.cx, program.type_at(position)) {
-            return Start::Settled(known);
+        let (cx, function, attributes) = (program.cx, program.function(position.owner()), program.attributes(position));
+        if !P::applies_to(cx, program.type_at(position)) {
+            return Start::nothing();
         }
-        if position.inst().is_none() && !P::admits(program, position) {
+        let mut known = P::stated(cx, attributes);
+        if let Position::Param(_, index) = position {
+            known = known.both(&P::implied(function, function.param(index)), cx);
+            // `align` on such a parameter is a part of the calling convention.
+            if function.is_passed_specially(index) || attributes.has(cx, AttrKind::ByRef) {
+                return Start::Settled(known);
+            }
+        }
+        if known == P::Fact::best() || (position.inst().is_none() && !P::admits(program, position)) {
             return Start::Settled(known);
         }
         match Self::inputs(program, position) {
