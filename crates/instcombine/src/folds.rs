@@ -95,6 +95,7 @@ const FOLDS: &[(Mode, u128, Fold)] = &[
     (COMBINE, of(&[ExtractValue]), crate::intrinsics::overflow::fold_field),
     (SIMPLIFY, of(&[And, Or, Select, ICmp]), crate::intrinsics::overflow::fold_user),
     (COMBINE, of(&[Or, Call]), crate::intrinsics::permutation::fold),
+    (COMBINE, of(&[Call]), crate::vectors::masked::fold),
     (SIMPLIFY, of(&[ExtractElement]), crate::vectors::extract::fold),
     (SIMPLIFY, of(&[InsertElement]), crate::vectors::insert::fold),
     (SIMPLIFY, of(&[ShuffleVector]), crate::vectors::shuffle::fold),

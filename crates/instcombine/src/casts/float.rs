@@ -65,7 +65,7 @@ fn two_casts(c: &Combiner, inst: InstId) -> Option<Tree> {
         (FpToSi | FpToUi, Op(FpExt, &[x])) => t(x).cast(c[inst].opcode, ty),
         // Where the first cast rounds, the result is too large for a narrow enough integer anyway.
         (outer @ (FpToSi | FpToUi), Op(inner @ (SiToFp | UiToFp), &[x]))
-            if is_exact(inner, x) || c.width(inst) < c.format(source)?.precision().min(64) =>
+            if is_exact(inner, x) || c.width(inst) <= c.format(source)?.precision().min(64) =>
         {
             if c.type_of(x) == ty {
                 t(x)

@@ -12,7 +12,9 @@ pub(crate) fn evaluate_in_other_width(c: &mut Combiner, inst: InstId) -> Folded 
     let (opcode, ty, [source]) = (c[inst].opcode, c[inst].ty, c.args(inst));
     let (from, to) = (c.width(source), c.width(inst));
     let top = source.as_inst().filter(|&top| c.has_one_use(top) && !matches!(c[top].opcode, Load | Call | ICmp))?;
-    if c[top].opcode.is_cast() || !(if ty.is_vector() { opcode == Trunc } else { c.should_change_width(from, to) }) {
+    if matches!(c[top].opcode, Trunc | ZExt | SExt)
+        || !(if ty.is_vector() { opcode == Trunc } else { c.should_change_width(from, to) })
+    {
         return None;
     }
     let tree = Resized { c, ty, from, to };

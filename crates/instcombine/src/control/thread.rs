@@ -41,7 +41,7 @@ impl Combiner<'_> {
 
 /// Whether `inst` computes its result from its operands alone, lane by lane if they are vectors.
 fn is_pure(c: &Combiner, inst: InstId) -> bool {
-    c[inst].opcode != Opcode::Call || crate::matcher::knows(c, inst)
+    c[inst].opcode != Opcode::Call || crate::matcher::knows(c, inst) || crate::vectors::is_lanewise(c, inst)
 }
 
 /// The operands of `inst` where `condition` is `holds`.

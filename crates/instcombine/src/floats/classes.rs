@@ -2,7 +2,7 @@
 
 use lapidary_ir::FloatPredicate::{self, *};
 use lapidary_ir::Opcode::*;
-use lapidary_ir::{ApFloat, FloatClasses as C, FloatFormat, InstId, IntPredicate, Intrinsic as I, Type, Value};
+use lapidary_ir::{ApFloat, Flags, FloatClasses as C, FloatFormat, InstId, IntPredicate, Intrinsic as I, Type, Value};
 use lapidary_value_facts::float::{before_abs, classes_comparing};
 use lapidary_value_facts::low_mask;
 
@@ -66,14 +66,20 @@ pub(super) fn class_call(c: &Combiner, inst: InstId) -> Option<Tree> {
     let ((subject, classes), [operand, mask]) = (exact_test(c, inst.into())?, c.args(inst));
     let possible = c.facts().float_class(subject).classes;
     let narrowed = c.int(Type::I32, (classes & possible).bits().into());
+    // A comparison may raise an exception, which a test of class never does.
+    let is_strict = c.function_attributes(c.cx).has(c.cx, lapidary_ir::AttrKind::StrictFP);
     as_comparison(c, subject, classes, possible)
+        .filter(|tree| !is_strict || matches!(tree, Tree::Int(_)))
         .or_else(|| (subject != operand || narrowed != mask).then(|| Tree::like(inst, [subject, narrowed])))
 }
 
 /// A comparison that tests a class through `fneg` or `fabs`, and can do without them.
 pub(super) fn direct_comparison(c: &Combiner, inst: InstId) -> Option<Tree> {
     let (subject, [yes, no]) = c.facts().class_test(inst.into())?;
-    let possible = c.facts().float_class(subject).classes;
+    let [operand] = c.args(inst);
+    let excluded = |flag, classes| if c.flags(operand).contains(flag) { classes } else { C::empty() };
+    let possible =
+        c.facts().float_class(subject).classes - excluded(Flags::NNAN, C::NAN) - excluded(Flags::NINF, C::INF);
     if !possible.intersects(yes) || !possible.intersects(no) {
         return Some(t(possible.intersects(yes)));
     }
@@ -86,34 +92,38 @@ pub(crate) fn fold_logic(c: &mut Combiner, inst: InstId) -> Folded {
     c.rewrite(inst, &[("join-float-comparisons", join_comparisons), ("join-class-tests", join_tests)])
 }
 
-/// The operation and operands of bitwise logic, or of a select that is logic.
-fn logic(c: &Combiner, inst: InstId) -> Option<(fn(u16, u16) -> u16, bool, [Value; 2])> {
+/// Whether `inst` is a conjunction, and its operands, if it is bitwise logic or a select that is logic.
+fn logic(c: &Combiner, inst: InstId) -> Option<(bool, [Value; 2])> {
     let facts = c.facts();
     match (facts.logic_operands(inst.into(), true), facts.logic_operands(inst.into(), false)) {
-        (Some(operands), _) => Some((|a, b| a & b, true, operands)),
-        (_, Some(operands)) => Some((|a, b| a | b, false, operands)),
-        _ => Some((|a, b| a ^ b, false, c.matches(inst.into(), Xor)?)),
+        (Some(operands), _) => Some((true, operands)),
+        (_, Some(operands)) => Some((false, operands)),
+        _ => Some((false, c.matches(inst.into(), Xor)?)),
     }
 }
 
 fn join_tests(c: &Combiner, inst: InstId) -> Option<Tree> {
-    let (join, _, [a, b]) = logic(c, inst)?;
-    let (subject, first) = exact_test(c, a)?;
-    let second = if c.is_int(b, -1) && c.intrinsic(c.cx, a).is_some() {
-        C::ALL
-    } else {
-        exact_test(c, b).filter(|test| test.0 == subject)?.1
+    let (is_and, [a, b]) = logic(c, inst)?;
+    let sides = |test| c.facts().class_test(test).or_else(|| fraction_test(c, test));
+    let (subject, [first, not_first]) = sides(a)?;
+    let is_not = c.is_int(b, -1) && c.intrinsic(c.cx, a).is_some();
+    let [second, not_second] = if is_not { [C::ALL, C::empty()] } else { sides(b).filter(|test| test.0 == subject)?.1 };
+    let (classes, others) = match (c[inst].opcode, is_and) {
+        (Xor, _) => (first & not_second | not_first & second, first & second | not_first & not_second),
+        (_, true) => (first & second, not_first | not_second),
+        (_, false) => (first | second, not_first & not_second),
     };
-    let classes = C::from_bits_truncate(join(first.bits(), second.bits()));
-    if classes == first {
+    if classes.intersects(others) {
+        return None;
+    } else if (classes, others) == (first, not_first) {
         return Some(t(a));
     }
     // Targets compare faster than they classify, so a test of the magnitude is kept where it is at hand.
-    let magnitude = [a, b]
-        .into_iter()
-        .filter_map(|it| c.matches(it, FCmp))
-        .map(|[x]| x)
-        .find(|&x| matches!(c.def(x), Intr(I::Fabs, &[of]) if of == subject));
+    let is_magnitude = |&x: &Value| {
+        c.facts().arguments_of(x, I::Fabs) == Some([subject])
+            && x.as_inst().is_some_and(|fabs| !c.facts().has_poison_annotations(fabs))
+    };
+    let magnitude = [a, b].into_iter().filter_map(|test| c.matches(test, FCmp)).map(|[x]| x).find(is_magnitude);
     let on_magnitude =
         magnitude.filter(|_| before_abs(classes) == classes).and_then(|x| as_comparison(c, x, classes, !C::NEGATIVE));
     as_comparison(c, subject, classes, C::ALL)
@@ -121,19 +131,47 @@ fn join_tests(c: &Combiner, inst: InstId) -> Option<Tree> {
         .or_else(|| (c.has_one_use(a) && (c.has_one_use(b) || b.is_constant())).then(|| test(c, subject, classes)))
 }
 
+/// A test of whether the fraction bits of a float are zero, as [`Facts::class_test`] would give it.
+///
+/// [`Facts::class_test`]: lapidary_value_facts::Facts::class_test
+fn fraction_test(c: &Combiner, condition: Value) -> Option<(Value, [C; 2])> {
+    let (predicate, masked, zero) = c.as_icmp(condition)?;
+    let (bits, mask) = c.facts().with_constant(masked, And).filter(|_| predicate.is_equality() && c.is_int(zero, 0))?;
+    let [float] = c.matches(bits, BitCast)?;
+    c.format(float).filter(|&format| {
+        is_interchange(format, mask.width()) && mask.low_u128() == low_mask(format.precision() - 1)
+    })?;
+    let (clear, set) = (C::ZERO | C::INF | C::NORMAL, !(C::ZERO | C::INF));
+    Some((float, if predicate == IntPredicate::Eq { [clear, set] } else { [set, clear] }))
+}
+
+/// Whether `format` is a sign, an exponent and a fraction, in `width` bits.
+fn is_interchange(format: FloatFormat, width: u32) -> bool {
+    format.bits() == width && !matches!(format, FloatFormat::X87 | FloatFormat::PpcDouble)
+}
+
 fn join_comparisons(c: &Combiner, inst: InstId) -> Option<Tree> {
-    let (join, is_and, [a, b]) = logic(c, inst)?;
+    let (is_and, [a, b]) = logic(c, inst)?;
     let read = |value: Value| Some((c[value.as_inst()?].float_predicate()?, c.matches::<2>(value, FCmp)?));
     let ((first, [x, y]), (second, [z, w])) = (read(a)?, read(b)?);
     let flags = c.flags(a) & c.flags(b);
     if [x, y] == [z, w] || [x, y] == [w, z] {
         let second = if x == z { second } else { second.swapped() };
-        return Some(match FloatPredicate::from_bits(join(first as u16, second as u16) as u8) {
-            False => t(false),
-            True => t(true),
-            same if same == first => t(a),
-            predicate => t(x).fcmp(predicate, y).flags(flags),
-        });
+        let (p, q) = (first as u8, second as u8);
+        return Some(
+            match FloatPredicate::from_bits(if c[inst].opcode == Xor {
+                p ^ q
+            } else if is_and {
+                p & q
+            } else {
+                p | q
+            }) {
+                False => t(false),
+                True => t(true),
+                same if same == first => t(a),
+                predicate => t(x).fcmp(predicate, y).flags(flags),
+            },
+        );
     }
     // From here on, a disjunction is read as the conjunction of the inverses.
     let (given, hides_poison) =
@@ -183,9 +221,7 @@ fn bit_test(c: &Combiner, inst: InstId) -> Option<Tree> {
     let (bits, mask) =
         c.facts().with_constant(left, And).map_or((left, None), |(bits, mask)| (bits, Some(mask.low_u128())));
     let ([float], bound) = (c.matches(bits, BitCast)?, c.as_int(right)?);
-    let format = c.format(float).filter(|&format| {
-        format.bits() == bound.width() && !matches!(format, FloatFormat::X87 | FloatFormat::PpcDouble)
-    })?;
+    let format = c.format(float).filter(|&format| is_interchange(format, bound.width()))?;
     if let Op(cast @ (SiToFp | UiToFp), &[number]) = c.def(float) {
         let is_sign_test = c.facts().sign_test(inst.into()).is_some() && cast == SiToFp;
         return (mask.is_none() && (is_sign_test || predicate.is_equality() && bound.is_zero()))

@@ -135,6 +135,13 @@ fn with_constant(c: &Combiner, inst: InstId) -> Option<Tree> {
                 .fcmp(with_orders([holds(Less), side, holds(Greater), predicate.holds(None)]), near)
                 .flags(c[inst].flags - Flags::NINF)
         }
+        Op(Select, &[_, a, b])
+            if bound.is_zero()
+                && matches!(predicate.ordered(), Oeq | One)
+                && (c.as_fneg(a) == Some(b) || c.as_fneg(b) == Some(a)) =>
+        {
+            t(if c.as_fneg(a) == Some(b) { b } else { a }).fcmp(predicate, y)
+        }
         _ if !bound.is_zero() => return None,
         // Infinity less itself is a NaN, though the two are equal.
         Op(FSub, &[a, b]) if c.has_one_use(x) && is_exact() => {
@@ -166,8 +173,8 @@ fn of_integer(c: &Combiner, predicate: FloatPredicate, number: Value, signed: bo
     // Rounding moves no number across a bound that is small enough, or beyond them all.
     let exponent = bound.frexp().1;
     let is_clear = bound.is_finite()
-        && (exponent < format.precision() as i32
-            || exponent > width as i32 + 1 && width as i32 <= format.max_exponent());
+        && (exponent <= format.precision() as i32
+            || exponent > width as i32 + i32::from(!signed) && width as i32 <= format.max_exponent());
     (format != FloatFormat::PpcDouble && (is_clear || c.converts_exactly(number, signed, format))).then_some(())?;
     let holds = |order| predicate.holds(Some(order));
     let floor = bound.round_to_integral(Rounding::Down);

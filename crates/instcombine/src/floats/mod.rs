@@ -2,6 +2,7 @@
 
 pub(crate) mod classes;
 pub(crate) mod compare;
+pub(crate) mod constrained;
 pub(crate) mod intrinsics;
 mod product;
 mod reassociate;

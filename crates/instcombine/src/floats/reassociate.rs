@@ -28,14 +28,9 @@ impl Terms {
             }
             _ if depth > 2 => &[],
             Op(FAdd, &[a, b]) if depth < 2 => &[(a, factor), (b, factor)],
-            Op(FSub, &[a, b]) if depth < 2 => &[(a, factor), (b, -factor)],
+            Op(FSub, &[a, b]) if depth < 2 || a.is_constant() => &[(a, factor), (b, -factor)],
             Op(FNeg, &[a]) => &[(a, -factor)],
-            Op(FMul, &[a, b])
-                if depth < 2
-                    && let Num(number) = c.def(b) =>
-            {
-                &[(a, factor * number)]
-            }
+            Op(FMul, &[a, b]) if let Num(number) = c.def(b) => &[(a, factor * number)],
             _ => &[],
         };
         self.dying += usize::from(dies && !parts.is_empty());
@@ -72,7 +67,7 @@ pub(super) fn sum(c: &Combiner, inst: InstId) -> Option<Tree> {
     terms.add(c, inst.into(), ApFloat::one(format), 0, true);
     let is_finite = terms.constant.is_finite() && terms.multiples.iter().all(|term| term.1.is_finite());
     let (merged, dying, (tree, cost)) = (terms.merged, terms.dying, terms.rebuild());
-    if is_finite && merged > 0 && (cost < dying || cost == 1 && c.operand(inst, 0) != c.operand(inst, 1)) {
+    if is_finite && merged > 0 && (cost < dying || cost == 1) {
         return Some(tree);
     }
     let ([x, y], opcode) = (c.args(inst), c[inst].opcode);

@@ -4,20 +4,26 @@ use std::cmp::Ordering::*;
 
 use lapidary_ir::FloatPredicate::*;
 use lapidary_ir::Opcode::*;
-use lapidary_ir::{Flags, FloatClasses as C, InstId, Intrinsic as I, Value};
+use lapidary_ir::{Constant, Flags, FloatClasses as C, InstId, Intrinsic as I, Value};
+use lapidary_value_facts::fold;
 
 use crate::combiner::tree::{Def::*, Tree, t};
 use crate::{Combiner, Folded};
 
 pub(crate) fn fold(c: &mut Combiner, inst: InstId) -> Folded {
-    c.format(inst)?;
-    c.rewrite(inst, &[("float-select", of_comparison), ("select-to-copysign", of_sign)])
+    let is_float = c.format(inst).is_some();
+    (is_float || c.defined_by(c.operand(inst, 0), FCmp).is_some()).then_some(())?;
+    c.rewrite(inst, &[("float-select-of-equals", of_equality)]).or_else(|| {
+        is_float.then(|| c.rewrite(inst, &[("float-select", of_comparison), ("select-to-copysign", of_sign)]))?
+    })
 }
 
 /// Whether nothing can tell which zero, or with `classes` which NaN, `inst` gives.
 fn user_ignores(c: &Combiner, inst: InstId, classes: C) -> bool {
     c.sole_user(inst).is_some_and(|user| match c.def(user.into()) {
-        Op(FCmp, _) | Intr(I::Fabs, _) => true,
+        Op(FCmp | FpToSi | FpToUi, _) => true,
+        Intr(I::Fabs, _) => classes == C::ZERO,
+        Intr(I::Canonicalize, _) => classes == C::NAN,
         Op(FAdd | FSub | FMul, _) | Intr(I::Minnum | I::Maxnum | I::Minimum | I::Maximum | I::Sqrt, _) => {
             classes == C::NAN || c.has(user, Flags::NSZ)
         }
@@ -72,13 +78,9 @@ fn of_comparison(c: &Combiner, inst: InstId) -> Option<Tree> {
                         && (no_nan(x) || user_ignores(c, inst, C::NAN));
                     applies.then(|| if is_less { t(x).abs() } else { -t(x).abs() })?
                 }
-                _ if are_operands
-                    && is_less
-                    && any_zero
-                    && (c.has(condition, Flags::NNAN) || c.is_never(x, C::NAN) && c.is_never(y, C::NAN)) =>
-                {
-                    t(x).call_with(if then == x { I::Minnum } else { I::Maxnum }, y)
-                }
+                _ if are_operands && is_less && any_zero && no_nan(x) && no_nan(y) => t(x)
+                    .call_with(if then == x { I::Minnum } else { I::Maxnum }, y)
+                    .flags(c[inst].flags - Flags::NNAN - Flags::NINF),
                 (_, Intr(I::Canonicalize, &[a]))
                     if predicate == Uno && a == x && then == x && bound.is_some_and(|bound| !bound.is_nan()) =>
                 {
@@ -104,4 +106,33 @@ fn of_sign(c: &Combiner, inst: InstId) -> Option<Tree> {
         _ => return None,
     };
     Some(tree.flags(Flags::empty()))
+}
+
+/// What `value` comes to if `variable` is `constant`.
+fn evaluate(c: &Combiner, value: Value, variable: Value, constant: Constant, depth: u32) -> Option<Constant> {
+    if value == variable || value.is_constant() {
+        return value.as_constant().or(Some(constant));
+    }
+    let inst = value
+        .as_inst()
+        .filter(|&inst| depth < 3 && crate::vectors::is_lanewise(c, inst) && !c.facts().has_poison_annotations(inst))?;
+    let operands = c.operands(inst).iter().map(|&operand| evaluate(c, operand, variable, constant, depth + 1));
+    fold::with_operands(c.cx, c, inst, &operands.collect::<Option<fold::Lanes>>()?)
+}
+
+/// Arms that agree whenever a float equals a constant.
+fn of_equality(c: &Combiner, inst: InstId) -> Option<Tree> {
+    let [condition, then, otherwise] = c.args(inst);
+    let ([x, y], predicate) = (c.matches(condition, FCmp)?, c[condition.as_inst()?].float_predicate()?);
+    let (if_equal, kept) =
+        if predicate == Oeq { (then, otherwise) } else { (predicate == Une).then_some((otherwise, then))? };
+    let bound = c.facts().float_constant(y).filter(|_| !c.facts().flushes_subnormals())?;
+    let agree = |number| {
+        let constant = c.cx.splat(c.type_of(x), c.cx.float(number));
+        let result = evaluate(c, kept, x, constant, 0).filter(|&result| c.facts().is_well_defined(result.into()));
+        result.is_some_and(|result| !c.facts().float_class(result.into()).may_be(C::NAN) || c.format(result).is_none())
+            && result == evaluate(c, if_equal, x, constant, 0)
+    };
+    (agree(bound) && (!bound.is_zero() || agree(-bound)) && c.flags(kept).intersection(Flags::FAST).is_empty())
+        .then(|| t(kept))
 }

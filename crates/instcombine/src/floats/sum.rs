@@ -22,7 +22,9 @@ pub(super) fn negation(c: &Combiner, inst: InstId) -> Option<Tree> {
         },
         Op(FSub, &[x, y]) if c.has(inst, Flags::NSZ) || c.has(operand, Flags::NSZ) => t(y) - x,
         Op(FAdd, &[x, y]) if c.has(inst, Flags::NSZ) && c.is_immediate(y) => -t(y) - x,
-        Op(Select, &[condition, x, y]) if c.free_negation(x).or(c.free_negation(y)).is_some() => {
+        Op(Select, &[condition, x, y])
+            if c.as_fneg(x).or(c.as_fneg(y)).is_some() || c.is_immediate(x) && c.is_immediate(y) =>
+        {
             let negate = |arm| c.free_negation(arm).unwrap_or((-t(arm)).flags(Flags::empty()));
             t(condition).select(negate(x), negate(y))
         }

@@ -23,7 +23,10 @@ pub(crate) fn fold(c: &mut Combiner, inst: InstId) -> Folded {
         .or_else(|| c.rewrite(inst, &[("intrinsic-of-undef", undefined_argument)]))
         .or_else(|| match intrinsic {
             _ if overflow_operation(intrinsic).is_some() => overflow::fold(c, inst),
-            _ if is_strict => None,
+            _ if intrinsic.name().starts_with("llvm.experimental.constrained") => {
+                crate::floats::constrained::fold(c, inst)
+            }
+            _ if is_strict && intrinsic != I::IsFpclass => None,
             _ if operand.is_float() => crate::floats::intrinsics::fold(c, inst),
             _ => c.rewrite(inst, &[("intrinsic", integer)]),
         })

@@ -68,7 +68,7 @@ fn field(c: &Combiner, inst: InstId) -> Option<Tree> {
             test_of_range(a, &ConstantRange::no_wrap_region(opcode, &ConstantRange::single(constant), signed).inverse())
         }
         (Sub, false, _) => t(a).icmp(Ult, b),
-        (Mul, true, _) if c.width(a) == 1 => t(a) & b,
+        (Mul, ..) if c.width(a) == 1 => t(a) & if signed { t(b) } else { t(0) },
         (Mul, false, _) if a == b && c.width(a).is_multiple_of(2) => {
             t(a).icmp(Ugt, ApInt::low_bits(c.width(a), c.width(a) / 2))
         }
@@ -130,9 +130,13 @@ fn redundant_guard(c: &Combiner, inst: InstId) -> Option<Tree> {
     })
 }
 
-/// `a + b < a`, of a sum whose overflow is at hand.
+/// `a + b < a`, of a sum whose overflow is at hand; and `a - b == 0`.
 fn test_of_sum(c: &Combiner, inst: InstId) -> Option<Tree> {
     let test = c.facts().comparison(inst.into())?;
+    if let Some((Sub, [a, b], _)) = c.facts().overflow_field(test.left, 0) {
+        return (test.predicate.is_equality() && c.is_int(test.right, 0) && c.has_one_use(test.left))
+            .then(|| t(a).icmp(test.predicate, b));
+    }
     [test, test.swapped()].into_iter().find_map(|test| {
         let (_, operands, _) =
             c.facts().overflow_field(test.left, 0).filter(|&(opcode, _, signed)| opcode == Add && !signed)?;

@@ -15,6 +15,7 @@ pub(crate) fn fold(c: &mut Combiner, inst: InstId) -> Folded {
     c.rewrite(
         inst,
         &[
+            ("division-by-zero-lane", zero_divisor),
             ("reverse-last", through_reversal),
             ("permute-last", through_permutation),
             ("operation-of-shuffles", of_two_source_shuffles),
@@ -24,10 +25,10 @@ pub(crate) fn fold(c: &mut Combiner, inst: InstId) -> Folded {
 }
 
 /// Whether every lane of `value` is the same, and none is poison by construction.
-fn is_whole_splat(c: &Combiner, value: Value) -> bool {
+pub(super) fn is_whole_splat(c: &Combiner, value: Value) -> bool {
     !c.type_of(value).is_vector()
         || c.cx.splat_lane(value).is_some()
-        || c.matches(value, ShuffleVector).is_some_and(|[_, _, mask]| c.cx.is_zero(mask))
+        || c.matches(value, ShuffleVector).is_some_and(|[_, _, mask]| c.cx.as_splat_int(mask).is_some())
 }
 
 /// The operands of `inst` as they were before being reversed, and how many reversals would die.
@@ -139,4 +140,12 @@ fn cast_of_insertion(c: &Combiner, inst: InstId) -> Option<Tree> {
     let Op(Trunc | FpTrunc, &[source]) = c.def(inst.into()) else { return None };
     let Op(InsertElement, &[vector, lane, index]) = c.sole_def(source) else { return None };
     c.cx.is_undef_or_poison(vector).then(|| insert_lane(Tree::like(inst, [vector]), Tree::like(inst, [lane]), index))
+}
+
+fn zero_divisor(c: &Combiner, inst: InstId) -> Option<Tree> {
+    let divisor = c.operands(inst).get(1).filter(|_| c[inst].opcode.is_division())?.as_constant()?;
+    fold::lanes(c.cx, divisor)?
+        .iter()
+        .any(|&lane| c.cx.is_zero(lane) || c.cx.is_undef_or_poison(lane))
+        .then_some(Tree::Poison)
 }

@@ -4,6 +4,7 @@ pub(crate) mod extract;
 pub(crate) mod insert;
 pub(crate) mod intrinsics;
 pub(crate) mod lanewise;
+pub(crate) mod masked;
 pub(crate) mod shuffle;
 
 use lapidary_ir::Opcode::*;

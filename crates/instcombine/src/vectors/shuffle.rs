@@ -30,6 +30,8 @@ fn canonical(c: &Combiner, inst: InstId) -> Option<Tree> {
     let [left, right, whole] = c.args(inst);
     if c.cx.is_undef_or_poison(whole) {
         return Some(Tree::Poison);
+    } else if let Some(lane) = c.facts().splat_of(inst.into()).and_then(Value::as_constant) {
+        return Some(t(c.cx.splat(c[inst].ty, lane)));
     } else if c.cx.is_zero(whole) && c.matches(left, ShuffleVector).is_some_and(|[.., inner]: [_; 3]| inner == whole) {
         return Some(t(left));
     } else if c.cx.is_zero(whole) && !c.cx.is_poison(right) {
@@ -86,7 +88,10 @@ fn of_shuffles(c: &Combiner, inst: InstId) -> Option<Tree> {
             let inner_only_resize = [left, right].iter().all(|&it| {
                 as_shuffle(c, it).is_none_or(|(a, _, mask)| only_resizes(&mask, lane_count(c, a).unwrap_or(0)))
             });
-            let is_simple = is_splat || is_blend(&mask, stride) || keeps_places(&mask);
+            let is_simple = is_splat
+                || as_shuffle(c, left).is_some_and(|(.., inner)| inner == mask)
+                || is_blend(&mask, stride)
+                || keeps_places(&mask);
             let is_same_mask = depth == 1 && (only_resizes(&outer, count) && c.has_one_use(left) || inner_only_resize);
             (is_simple || is_same_mask).then(|| shuffle(c, first, second.map_or(Tree::Poison, t), mask))
         },
@@ -243,6 +248,14 @@ fn of_bitcast(c: &Combiner, inst: InstId) -> Option<Tree> {
             mask.iter().zip(0..).all(|(lane, at)| lane.is_none_or(|lane| lane == at * ratio + c.lane_at(0, ratio)));
         return takes_low_parts.then(|| t(source).cast(Trunc, ty));
     }
+    // Lanes that are cut from a splat, or as wide as its own, are all alike.
+    if own >= count
+        && mask.len() == count as usize
+        && own.is_multiple_of(count)
+        && super::lanewise::is_whole_splat(c, source)
+    {
+        return Some(t(left));
+    }
     // Between two bitcasts, the shuffle can move the outer lanes.
     c.sole_user(inst).filter(|&user| c[user].opcode == BitCast && c[user].ty == from && own.is_multiple_of(count))?;
     let ratio = own / count;
@@ -276,7 +289,8 @@ fn reorder(c: &Combiner, inst: InstId) -> Option<Tree> {
                 _ => None,
             };
         }
-        let is_safe = is_lanewise(c, inst)
+        let is_safe = (is_lanewise(c, inst)
+            || c[inst].opcode == Gep && c[inst].source_type().is_some_and(|ty| c.cx.element_count(ty).is_none()))
             && !(c[inst].opcode.is_division() && mask.contains(&None))
             && Some(mask.len() as u32) <= lane_count(c, value);
         let operands = inputs(c, inst).iter().map(|&operand| rebuilt(c, operand, mask, depth + 1).filter(|_| is_safe));

@@ -213,6 +213,9 @@ impl Facts<'_> {
             }
             Minnum | Minimum | Minimumnum => class(0).negated().max(class(1).negated(), intrinsic == Minimum).negated(),
             Maxnum | Maximum | Maximumnum => class(0).max(class(1), intrinsic == Maximum),
+            VectorReduceFmin | VectorReduceFmax | VectorReduceFminimum | VectorReduceFmaximum => {
+                class(0).map(&[]).either(class(0))
+            }
             Sin | Cos => class(0).map(&[(C::FINITE, C::FINITE), (C::INF, C::NAN)]),
             Exp | Exp2 | Exp10 => {
                 class(0).map(&[(C::NEGATIVE, FINITE_POSITIVE), (C::POSITIVE, C::POS_NORMAL | C::POS_INF)])

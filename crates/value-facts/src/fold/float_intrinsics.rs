@@ -11,7 +11,7 @@ pub(super) fn float_intrinsic(cx: &Context, intrinsic: Intrinsic, ty: Type, args
     let float = |index: usize| cx.as_float(*args.get(index)?);
     let int = |index: usize| cx.as_int(*args.get(index)?);
     let x = float(0)?;
-    if x.format() == FloatFormat::PpcDouble && !matches!(intrinsic, Fabs | Copysign) {
+    if x.format() == FloatFormat::PpcDouble && !matches!(intrinsic, Fabs | Copysign) && x.to_bits() != 0 {
         return None;
     }
     let to_int = |rounding| Some(cx.ap_int(x.round_to_integral(rounding).to_int(ty.int_width()?, true)?.0));

@@ -7,9 +7,11 @@ mod elements;
 mod float_intrinsics;
 mod intrinsics;
 mod memory;
+mod subnormals;
 
 use lapidary_ir::{
-    AttrKind, Body, Constant, ConstantExpr, ConstantKind, Context, Detail, Flags, InstId, Opcode, Operation, Type,
+    AttrKind, Body, Constant, ConstantExpr, ConstantKind, Context, Detail, Flags, InstId, Intrinsic, Opcode, Operation,
+    Type,
 };
 use smallvec::SmallVec;
 
@@ -21,7 +23,8 @@ pub use float_intrinsics::math;
 pub use intrinsics::{int_intrinsic, intrinsic};
 pub use memory::{gep, load, load_from};
 
-use crate::Facts;
+use subnormals::{Side, flush};
+
 use crate::shapes::MAX_LANES;
 
 /// The lanes of a constant vector.
@@ -42,24 +45,32 @@ pub fn instruction(cx: &Context, body: &Body, inst: InstId) -> Option<Constant> 
 
 /// The result that `inst` would have with these operands, a callee included.
 pub fn with_operands(cx: &Context, body: &Body, inst: InstId, operands: &[Constant]) -> Option<Constant> {
-    let opcode = body[inst].opcode;
-    let result = if opcode == Opcode::Call {
-        let call = body.call(inst).filter(|call| call.bundle_spans.is_empty() && !call.is_must_tail())?;
-        let result = intrinsic(cx, call.intrinsic(cx)?, body[inst].ty, operands.get(..call.args.len())?)?;
-        let needs_environment =
-            call.has_function_attribute(cx, AttrKind::StrictFP) && cx.scalar_type(body[inst].ty).is_float();
-        (!needs_environment).then_some(result)?
-    } else {
-        operation(cx, &body[inst], operands)?
-    };
+    use Opcode::*;
+    let (opcode, ty) = (body[inst].opcode, body[inst].ty);
+    let called = body.intrinsic(cx, inst);
+    let only_moves_bits = matches!(called, None | Some(Intrinsic::Fabs | Intrinsic::Copysign | Intrinsic::IsFpclass));
     let computes_floats =
-        matches!(opcode, Opcode::FCmp | Opcode::FpExt | Opcode::FpTrunc | Opcode::Call) || opcode.is_binary();
-    let is_subnormal = |&constant: &Constant| {
-        let test = |lane: Constant| cx.as_float(lane).is_some_and(|float| float.is_denormal());
-        test(constant) || cx.constant_operands(constant).any(test)
+        matches!(opcode, FAdd | FSub | FMul | FDiv | FRem | FCmp | FpExt | FpTrunc) || !only_moves_bits;
+    let prepare = |operand, side| if computes_floats { flush(cx, body, operand, side) } else { Some(operand) };
+    let operands =
+        operands.iter().map(|&operand| prepare(recast(cx, operand), Side::Input)).collect::<Option<Lanes>>()?;
+    let result = if opcode == Call {
+        let call = body.call(inst).filter(|call| call.bundle_spans.is_empty() && !call.is_must_tail())?;
+        let needs_environment =
+            !only_moves_bits && call.has_function_attribute(cx, AttrKind::StrictFP) && cx.scalar_type(ty).is_float();
+        intrinsic(cx, called.filter(|_| !needs_environment)?, ty, operands.get(..call.args.len())?)?
+    } else {
+        operation(cx, &body[inst], &operands)?
     };
-    let depends_on_mode = computes_floats && operands.iter().chain([&result]).any(is_subnormal);
-    (!depends_on_mode || !Facts::new(cx, body).flushes_subnormals()).then_some(result)
+    prepare(result, Side::Output)
+}
+
+/// `constant`, worked out if it is a bitcast that only the data layout decides.
+fn recast(cx: &Context, constant: Constant) -> Constant {
+    let source = cx.as_expr(constant).filter(|expr| expr.opcode == Opcode::BitCast).map(|expr| expr.operands[0]);
+    source
+        .and_then(|source| cast(cx, Opcode::BitCast, Flags::empty(), source, cx.type_of(constant)))
+        .unwrap_or(constant)
 }
 
 /// The result of any operation but a call, with subnormals treated as IEEE 754 says.
