@@ -28,3 +28,6 @@ pub const SPLAT_LANES: u32 = 1 << 16;
 
 /// The most metadata attachments on one instruction.
 pub const ATTACHMENTS: u32 = 1024;
+
+/// The most attribute groups (`#0`) on one function, call or variable. LLVM prints one.
+pub const ATTRIBUTE_GROUPS: u32 = 64;

@@ -5,6 +5,7 @@ use lapidary_ir::{
     Align, AllocKind, AllocSize, AttrKind, AttrList, AttrPayload, AttrSet, Attribute, CaptureComponents, CaptureInfo,
     FloatClasses, MemoryEffects, MemoryKind, ModRef, UnwindTable, VScaleRange,
 };
+use smallvec::SmallVec;
 
 use super::parser::Parser;
 use crate::error::{Error, Result};
@@ -43,15 +44,17 @@ impl Parser<'_> {
     fn some_attributes(&mut self, position: Position) -> Result<AttrSet> {
         let on_function = matches!(position, Position::Function | Position::Group);
         let first = self.cache.attributes.len();
-        let mut groups = AttrSet::EMPTY;
+        let mut groups = SmallVec::<[AttrSet; 2]>::new();
         let mut legacy = LegacyMemory::default();
         loop {
             let attribute = match self.input.peek() {
                 b'#' if position == Position::Function && self.input.ahead(1).is_ascii_digit() => {
                     // As in LLVM, a group that is never defined is empty.
-                    let group = self.names.attribute_groups.get(&self.input.sigil_number()?);
-                    let group = group.copied().unwrap_or(AttrSet::EMPTY);
-                    groups = if groups.is_empty() { group } else { groups.union(self.cx, group) };
+                    if groups.len() == limits::ATTRIBUTE_GROUPS as usize {
+                        let span = self.input.token_span(self.input.offset());
+                        return Err(Error::limit("the count of attribute groups", limits::ATTRIBUTE_GROUPS, span));
+                    }
+                    groups.extend(self.names.attribute_groups.get(&self.input.sigil_number()?).copied());
                     continue;
                 }
                 b'"' if self.input.at_string() => self.string_attribute()?,
@@ -81,6 +84,7 @@ impl Parser<'_> {
             }
         }
         self.cache.attributes.extend(legacy.attribute());
+        let groups = groups.into_iter().reduce(|all, group| all.union(self.cx, group)).unwrap_or(AttrSet::EMPTY);
         if self.cache.attributes.len() == first {
             return Ok(groups);
         }

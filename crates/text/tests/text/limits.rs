@@ -47,6 +47,7 @@ fn chain(count: u32, link: impl Fn(u32) -> String) -> String {
 #[case::splat("@g = global <4000000000 x ptr> splat (ptr @g)".into())]
 #[case::digits(format!("@g = global i8 {}", "9".repeat(3_000_000)))]
 #[case::attachments(format!("define void @f() {{ ret void{} }}", chain(2000, |kind| format!(", !k{kind} !{{}}"))))]
+#[case::groups(format!("declare void @f() {} attributes #0 = {{ cold }}", "#0 ".repeat(100)))]
 #[case::named_depth(format!("%t0 = type {{}}\n{}", chain(5000, |it| format!("%t{it} = type {{ %t{} }}\n", it - 1))))]
 #[case::alias_size(format!("%t0 = type i8\n{}", chain(64, |it| format!("%t{it} = type [1 x {{ %t{0}, %t{0} }}]\n", it - 1))))]
 fn past_a_limit_text_is_refused(#[case] text: String) {
