@@ -5,6 +5,8 @@ pub mod corpus;
 pub mod difftest;
 pub mod docs;
 pub mod fixtures;
+pub mod prove;
+pub mod rank;
 pub mod scaling;
 pub mod stats;
 pub mod tools;

@@ -13,6 +13,8 @@ enum Task {
     CheckFixtures(xtask::fixtures::Options),
     Corpus(xtask::corpus::Options),
     Difftest(xtask::difftest::Options),
+    Prove(xtask::prove::Options),
+    Rank(xtask::rank::Options),
     Scaling(xtask::scaling::Options),
     Stats(xtask::stats::Options),
 }
@@ -24,6 +26,8 @@ fn main() -> ExitCode {
         Task::CheckFixtures(options) => options.run(),
         Task::Corpus(options) => options.run(),
         Task::Difftest(options) => options.run(),
+        Task::Prove(options) => options.run(),
+        Task::Rank(options) => options.run(),
         Task::Scaling(options) => options.run(),
         Task::Stats(options) => options.run(),
     };
