@@ -47,7 +47,10 @@ impl Options {
         firings.iter().take(self.top).for_each(|(name, count)| println!("{count:8}  {name}"));
         let total: u64 = firings.iter().map(|firing| firing.1).sum();
         let proved: u64 = firings.iter().filter(|firing| is_proved_rule(firing.0)).map(|firing| firing.1).sum();
-        println!("\n{proved} of {total} firings ({:.1}%) are of proved rules", 100.0 * proved as f64 / total.max(1) as f64);
+        println!(
+            "\n{proved} of {total} firings ({:.1}%) are of proved rules",
+            100.0 * proved as f64 / total.max(1) as f64
+        );
         Ok(())
     }
 }
@@ -72,7 +75,8 @@ fn compare(path: &Path, ranking: &mut Ranking) -> Result<Report> {
                 let (total, example) = ranking.entry(shape).or_default();
                 *total += gone;
                 if gone > example.0 {
-                    *example = (gone, format!("{} @{}", path.display(), ours.cx.name_of(mine.function()).escape_ascii()));
+                    *example =
+                        (gone, format!("{} @{}", path.display(), ours.cx.name_of(mine.function()).escape_ascii()));
                 }
             }
         }

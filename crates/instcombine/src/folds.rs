@@ -49,6 +49,7 @@ const FOLDS: &[(Mode, u128, Fold)] = &[
     (SIMPLIFY, of(&[Call]), crate::library::math::simplify),
     (SIMPLIFY, of(&[Phi]), crate::control::phi::simplify),
     (SIMPLIFY, of(&[ICmp]), crate::integer::compare::decide),
+    (SIMPLIFY, COMPARES, crate::control::thread::decide_on_each_input),
     (SIMPLIFY, of(&[Select]), crate::control::select::simplify),
     (SIMPLIFY, of(&[Select]), crate::integer::substitute::merge_arms),
     (SIMPLIFY, of(&[And, Or, Select]), crate::integer::conditions::simplify_implied),
@@ -58,6 +59,7 @@ const FOLDS: &[(Mode, u128, Fold)] = &[
     (SIMPLIFY, of(&[Freeze]), crate::freeze::simplify),
     // Rules, after the folds that do better than they would
     (COMBINE, of(&[And, Or, Select]), crate::integer::conditions::merge_tests),
+    (COMBINE, of(&[ICmp]), crate::control::select::fold_user_first),
     (COMBINE, of(&[ICmp]), crate::integer::compare::remove_offset),
     (COMBINE, INT_CASTS, crate::casts::width::evaluate_in_other_width),
     (SIMPLIFY, INT_BINARY | INT_CASTS | of(&[ICmp, Select, Call]), crate::matcher::apply_rules),
@@ -73,6 +75,9 @@ const FOLDS: &[(Mode, u128, Fold)] = &[
     (COMBINE, of(&[Add, Sub]), crate::integer::linear::collect_terms),
     (COMBINE, of(&[And, Or, Xor]), crate::integer::truth_table::minimize),
     (COMBINE, of(&[And, Or]), crate::integer::substitute::assume_other_operand),
+    (COMBINE, of(&[And, Or, Xor, Select]), crate::integer::boolean_formula::minimize),
+    (COMBINE, INT_BINARY | of(&[ICmp]), crate::integer::tabulate::fold),
+    (COMBINE, of(&[Mul, UDiv]), crate::integer::logarithm::shift_instead),
     (COMBINE, of(&[ICmp]), crate::integer::compare::narrow),
     // Aggregates and freeze
     (COMBINE, of(&[ExtractValue]), crate::aggregates::fold_extract),

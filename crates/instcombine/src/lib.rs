@@ -1,7 +1,7 @@
 //! Peephole optimization of LLVM IR: the passes [`InstCombine`] and [`InstSimplify`].
 //!
 //! ```
-//! use lapidary_ir::pass::FunctionPass;
+//! use lapidary_instcombine::{FunctionPass, InstCombine};
 //!
 //! let mut module = lapidary_text::parse(
 //!     b"define i32 @f(i32 %x) {
@@ -10,7 +10,7 @@
 //!         ret i32 %b
 //!       }",
 //! )?;
-//! let report = lapidary_instcombine::InstCombine::default().run_on(&mut module);
+//! let report = InstCombine::default().run_on(&mut module);
 //! assert!(lapidary_text::to_string(&module).contains("%b = add i32 %x, 3"));
 //! assert_eq!(report.counter("NumCombined"), 1);
 //! # Ok::<(), lapidary_text::Error>(())
@@ -37,7 +37,8 @@ mod pointers;
 mod vectors;
 
 use combiner::{Combiner, Folded, Mode, changed, replaced};
-use lapidary_ir::pass::{Analyses, FunctionPass, Preserved, Report};
+pub use lapidary_ir::pass::FunctionPass;
+use lapidary_ir::pass::{Analyses, Preserved, Report};
 use lapidary_ir::{Body, Context};
 
 /// The pass `instcombine`: rewrites instructions into fewer, or into their canonical form.

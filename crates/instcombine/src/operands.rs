@@ -58,6 +58,14 @@ impl Combiner<'_> {
         if !opcode.is_int_binary() && opcode != ICmp {
             return None;
         }
+        let lanes = || operands[1].as_constant().into_iter().flat_map(|divisor| cx.constant_operands(divisor));
+        if opcode.is_division()
+            && ty.is_vector()
+            && cx.as_expr(operands[1]).is_none()
+            && lanes().any(|it| cx.is_zero(it) || cx.is_undef_or_poison(it))
+        {
+            return Some(cx.poison(ty).into());
+        }
         let index = operands
             .iter()
             .rposition(|&it| it.is_constant() && it.as_small_int().is_none() && cx.is_undef_or_poison(it))?;

@@ -10,7 +10,7 @@
 use crate::{Fact, Flags, Op, Predicate, PredicateMap};
 
 /// The most nodes that a pattern has.
-pub const MAX_NODES: usize = 24;
+pub const MAX_NODES: usize = 26;
 
 /// The index of an [`Expr`]. Zero stands for none.
 pub type ExprId = u16;

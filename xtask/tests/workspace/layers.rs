@@ -5,7 +5,8 @@ use xtask::tools::{output, root};
 
 const ANALYSES: [&str; 5] = ["alias", "callsite", "dominators", "loops", "value-facts"];
 const TRANSFORMS: [&str; 5] = ["attributor", "deadargelim", "instcombine", "loop-reduce", "objc-arc-contract"];
-const COMMAND_LIBRARIES: [&str; 7] = ["anyhow", "clap", "indicatif", "serde_json", "similar", "tempfile", "tracing-subscriber"];
+const COMMAND_LIBRARIES: [&str; 7] =
+    ["anyhow", "clap", "indicatif", "serde_json", "similar", "tempfile", "tracing-subscriber"];
 
 fn may_depend(user: &str, used: &str) -> bool {
     let uses_analyses = ANALYSES.contains(&user) || TRANSFORMS.contains(&user) || user == "verifier";

@@ -15,7 +15,7 @@ use lapidary_dominators::DominatorTree;
 use lapidary_ir::pass::{Analyses, Counter, Report};
 use lapidary_ir::{Body, Context, InstId, NodeId, Position, Value};
 use lapidary_value_facts::Conditions;
-use worklist::Worklist;
+pub(crate) use worklist::Worklist;
 
 use crate::control::reachability::{self, Liveness};
 
@@ -195,6 +195,17 @@ impl<'a> Combiner<'a> {
             self.worklist.set_generation(new, generation);
             self.worklist.push_to_front(new);
         }
+    }
+
+    /// Tries `fold` on another instruction than the one being visited.
+    pub fn fold_other(&mut self, other: InstId, fold: impl FnOnce(&mut Self, InstId) -> Folded) -> Folded {
+        let (root, first_new) = (self.root, self.inst_capacity());
+        self.visit(other);
+        let change = fold(self, other);
+        self.visit(root);
+        let Change { name, replacement } = change?;
+        self.commit(other, replacement, first_new);
+        changed(name)
     }
 
     /// Runs `fold`, and takes back the instructions that it built if it gives up.

@@ -35,8 +35,10 @@ pub(crate) fn erase_dead_cycle(c: &mut Combiner, phi: InstId) -> Folded {
     while let Some(&member) = web.get(next) {
         for user in c.users(member) {
             let opcode = c[user].opcode;
-            let is_pure =
-                matches!(opcode, Opcode::Phi | Opcode::Gep | Opcode::Select) || opcode.is_binary() || opcode.is_cast();
+            let is_pure = matches!(opcode, Opcode::Phi | Opcode::Gep | Opcode::Select)
+                || opcode.is_binary()
+                || opcode.is_cast()
+                || opcode == Opcode::FNeg;
             if !web.contains(&user) {
                 if !is_pure || web.len() == MAX_WEB {
                     return None;

@@ -1,8 +1,19 @@
 //! Selects of any type: decided ones, those with an undefined arm, and those that a phi can make.
 
-use lapidary_ir::{BlockId, ConstantKind, InstId, IntPredicate, Opcode, Position, Value};
+use lapidary_ir::{BlockId, Constant, ConstantKind, InstId, IntPredicate, Opcode, Position, Value};
+use lapidary_value_facts::fold;
 
 use crate::{Combiner, Folded, changed, replaced};
+
+/// The constant vector that two are, but for lanes where one is poison.
+fn merge_lanes(c: &Combiner, a: Value, b: Value) -> Option<Constant> {
+    let (first, second) = (a.as_constant()?, b.as_constant()?);
+    let ty = Some(c.cx.type_of(first)).filter(|ty| ty.is_vector())?;
+    let merge = |(x, y)| if c.cx.is_poison(x) { Some(y) } else { (x == y || c.cx.is_poison(y)).then_some(x) };
+    let lanes: Option<Vec<Constant>> =
+        fold::lanes(c.cx, first)?.into_iter().zip(fold::lanes(c.cx, second)?).map(merge).collect();
+    Some(c.cx.aggregate(ty, &lanes?))
+}
 
 pub(crate) fn simplify(c: &mut Combiner, select: InstId) -> Folded {
     let ([condition, then, other], facts) = (c.args(select), c.facts());
@@ -13,10 +24,18 @@ pub(crate) fn simplify(c: &mut Combiner, select: InstId) -> Folded {
         return replaced("undefined-operand", if other.is_constant() { other } else { then });
     }
     for (arm, rest) in [(then, other), (other, then)] {
+        let is_arbitrary =
+            c.has_one_use(arm) && c.matches(arm, Opcode::Freeze).is_some_and(|[it]| c.cx.is_undef_or_poison(it));
+        if is_arbitrary && facts.is_well_defined(rest) {
+            return replaced("select-of-one-value", rest);
+        }
         let may_go = |arm| c.cx.is_poison(arm) || (c.cx.is_undef(arm) && facts.implies_poison(rest, condition));
         if arm == rest || (arm.is_constant() && may_go(arm)) {
             return replaced("select-of-one-value", rest);
         }
+    }
+    if let Some(merged) = merge_lanes(c, then, other) {
+        return replaced("select-of-one-value", merged);
     }
     // Null has no provenance to lose.
     if let Some((predicate, pointer, null)) = c.as_icmp(condition).filter(|it| it.0.is_equality() && c.cx.is_zero(it.2))
@@ -28,6 +47,18 @@ pub(crate) fn simplify(c: &mut Combiner, select: InstId) -> Folded {
     }
     let holds = c.as_int(condition).map(|it| it.is_one()).or_else(|| facts.condition(condition))?;
     replaced("known-condition", if holds { then } else { other })
+}
+
+/// A select of the very value that `compare` tests is often a minimum or the like, which rewriting the comparison
+/// would hide.
+pub(crate) fn fold_user_first(c: &mut Combiner, compare: InstId) -> Folded {
+    let tested = Some(c.operand(compare, 0)).filter(|tested| tested.as_inst().is_some())?;
+    let picks_tested = |&user: &InstId| {
+        c.matches(user.into(), Opcode::Select)
+            .is_some_and(|[condition, a, b]| condition == compare && (a == tested || b == tested))
+    };
+    let select = c.users(compare).take(4).find(picks_tested).filter(|&select| c.is_live(c.block_of(select)))?;
+    c.fold_other(select, crate::matcher::apply_rules)
 }
 
 /// A select in an arm of another, whose condition the outer one decides.

@@ -10,6 +10,8 @@ type Operands = SmallVec<[Value; 4]>;
 
 /// Operations go through phis with at most so many inputs.
 const MAX_INPUTS: usize = 256;
+/// A comparison is tried on each input of phis with at most so many.
+const MAX_DECIDED_INPUTS: usize = 16;
 
 impl Combiner<'_> {
     /// What `value`, seen in `block`, is when control comes from `from`. None for what `block` computes itself.
@@ -182,6 +184,28 @@ pub(crate) fn through_phi(c: &mut Combiner, inst: InstId) -> Folded {
     let result = c.building_at(Position::Before(phi), |c| c.build(|b| b.phi(ty, &incoming)));
     twins.into_iter().for_each(|twin| c.replace(twin, result));
     replaced("through-phi", result)
+}
+
+/// A comparison of a phi with a constant that comes out the same for every input.
+pub(crate) fn decide_on_each_input(c: &mut Combiner, inst: InstId) -> Folded {
+    let [left, bound] = c.args(inst);
+    let phi = c
+        .defined_by(left, Opcode::Phi)
+        .filter(|&phi| bound.is_constant() && c.operands(phi).len() <= 2 * MAX_DECIDED_INPUTS)?;
+    let mut common = None;
+    // Constants come first, as they are the cheapest way to find two that disagree.
+    for constants in [true, false] {
+        for index in 0..c.operands(phi).len() / 2 {
+            let (value, from) = (c.operand(phi, 2 * index), c.operand(phi, 2 * index + 1).as_block()?);
+            if value.is_constant() == constants && value != phi {
+                let (operands, branch) = ([value, bound], c.terminator(from)?);
+                let on_edge = |c: &Combiner| decided_on_edge(c, inst, &operands, branch, c.block_of(phi));
+                let result = c.constant_result(&c[inst], &operands).or_else(|| c.asking_at(branch, on_edge))?;
+                (*common.get_or_insert(result) == result).then_some(())?;
+            }
+        }
+    }
+    replaced("known-comparison", common?)
 }
 
 /// The result of the comparison `inst` on `operands`, when `branch` goes to `block`.

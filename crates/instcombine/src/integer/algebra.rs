@@ -44,6 +44,18 @@ pub(crate) fn reassociate(c: &mut Combiner, inst: InstId) -> Folded {
                 Some(merged) => return replaced("reassociate", c.binary(opcode, a, merged)),
                 None => {}
             }
+            // One level further, for an operand that `z` cancels or absorbs.
+            let Some(deeper) = c.defined_by(b, opcode).filter(|_| c.has_one_use(tree) && z.is_local()) else {
+                continue;
+            };
+            if let Some((x, merged)) =
+                both_ways(c, deeper).into_iter().find_map(|[x, y]| Some(x).zip(simplify_related(c, opcode, y, z)))
+            {
+                let rest = c
+                    .simplify_binary(opcode, x, merged)
+                    .or_else(|| c.has_one_use(b).then(|| c.binary(opcode, x, merged)))?;
+                return replaced("reassociate", c.binary(opcode, a, rest));
+            }
         }
     }
     None

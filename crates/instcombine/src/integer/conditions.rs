@@ -128,7 +128,14 @@ impl BitTest {
 
     /// One test for both, or `Some(None)` if they never hold together.
     fn and(&self, other: &Self) -> Option<Option<Self>> {
-        let (fixed, other) = if self.equal { (self, other) } else { (Some(other).filter(|it| it.equal)?, self) };
+        if !self.equal && !other.equal {
+            // To differ in a part is to differ in the whole.
+            let is_part = |(part, whole): &(&Self, &Self)| {
+                part.mask.is_subset_of(&whole.mask) && whole.bits.and(&part.mask) == part.bits
+            };
+            return [(self, other), (other, self)].into_iter().find(is_part).map(|pair| Some(pair.0.clone()));
+        }
+        let (fixed, other) = if self.equal { (self, other) } else { (other, self) };
         let conflict = fixed.bits.xor(&other.bits).intersects(&fixed.mask.and(&other.mask));
         let (mask, open) = (fixed.mask.or(&other.mask), other.mask.and(&fixed.mask.not()));
         Some(match (other.equal, conflict) {
@@ -177,7 +184,11 @@ fn merge(c: &mut Combiner, is_and: bool, a: Value, b: Value) -> Option<Value> {
     };
     let ty = c.type_of(test.subject);
     let masked = (spare > 0).then(|| c.binary(Opcode::And, test.subject, c.constant(ty, test.mask)))?;
-    Some(c.icmp(if is_and { IntPredicate::Eq } else { IntPredicate::Ne }, masked, c.constant(ty, test.bits)))
+    Some(c.icmp(
+        if is_and == test.equal { IntPredicate::Eq } else { IntPredicate::Ne },
+        masked,
+        c.constant(ty, test.bits),
+    ))
 }
 
 /// Two tests of one value, next to each other or one junction apart.

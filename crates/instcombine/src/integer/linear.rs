@@ -14,12 +14,15 @@ struct Sum {
     dying: usize,
     /// Whether a value came up twice.
     merged: bool,
+    /// How many constants were added up.
+    constants: usize,
 }
 
 impl Sum {
     /// Adds `factor * value`. `dies` says whether the user of `value` goes.
     fn add(&mut self, c: &Combiner, value: Value, factor: ApInt, depth: u32, dies: bool) {
         if let Some(number) = c.cx.as_splat_int(value) {
+            self.constants += 1;
             self.constant = self.constant.add(&number.mul(&factor));
             return;
         }
@@ -60,7 +63,7 @@ pub(crate) fn collect_terms(c: &mut Combiner, inst: InstId) -> Folded {
         return None;
     }
     let (ty, width) = (c[inst].ty, c.width(inst));
-    let mut sum = Sum { terms: SmallVec::new(), constant: ApInt::zero(width), dying: 0, merged: false };
+    let mut sum = Sum { terms: SmallVec::new(), constant: ApInt::zero(width), dying: 0, merged: false, constants: 0 };
     sum.add(c, inst.into(), ApInt::one(width), 0, true);
     sum.terms.retain(|term| !term.1.is_zero());
     // Subtractions come last, so that they have something to subtract from.
@@ -68,7 +71,7 @@ pub(crate) fn collect_terms(c: &mut Combiner, inst: InstId) -> Folded {
     let scalings = sum.terms.iter().filter(|term| !term.1.is_one() && !term.1.is_all_ones()).count();
     let starts_negative = sum.terms.first().is_some_and(|term| term.1.is_all_ones());
     let joins = (sum.terms.len() + usize::from(starts_negative || !sum.constant.is_zero())).saturating_sub(1);
-    if !sum.merged || scalings + joins >= sum.dying.max(1) + usize::from(sum.dying == 1) {
+    if !(sum.merged || sum.constants > 1) || scalings + joins >= sum.dying + usize::from(sum.dying == 1 && sum.merged) {
         return None;
     }
     let constant = c.constant(ty, sum.constant);

@@ -9,10 +9,10 @@ use crate::{Combiner, Folded, changed, replaced};
 
 const MAX_DEPTH: u32 = 3;
 
-/// `old` is `new`, and is not poison.
+/// Each of `old` is `new`, and is not poison.
 #[derive(Clone, Copy)]
 struct Equation {
-    old: Value,
+    old: [Value; 3],
     new: Value,
 }
 
@@ -25,13 +25,18 @@ impl Equation {
         let mut equations = SmallVec::new();
         let wanted = if holds { IntPredicate::Eq } else { IntPredicate::Ne };
         if let Some((_, a, b)) = c.as_icmp(condition).filter(|it| it.0 == wanted && c.width(it.1) > 0) {
-            if b.is_local() || c.cx.as_splat_int(b).is_some() {
-                equations.push(Self { old: a, new: b });
+            if b.is_local() || (c.is_immediate(b) && c.facts().is_well_defined(b)) {
+                // All of `x | y` is zero only if both are, and likewise for ones in `x & y`.
+                let parts = [(Opcode::Or, 0), (Opcode::And, -1)]
+                    .into_iter()
+                    .find_map(|(opcode, number)| c.matches(a, opcode).filter(|_| c.is_int(b, number)));
+                let [x, y] = parts.filter(|parts| parts.iter().all(|part| part.is_local())).unwrap_or([a; 2]);
+                equations.push(Self { old: [a, x, y], new: b });
             }
-            equations.extend(b.is_local().then_some(Self { old: b, new: a }));
+            equations.extend(b.is_local().then_some(Self { old: [b; 3], new: a }));
         }
         if condition.is_local() && !c.has_one_use(condition) {
-            equations.push(Self { old: condition, new: c.int(c.type_of(condition), holds.into()) });
+            equations.push(Self { old: [condition; 3], new: c.int(c.type_of(condition), holds.into()) });
         }
         equations
     }
@@ -50,17 +55,37 @@ impl Equation {
 
     /// A value that may replace `value` where the equation holds.
     fn refine(self, c: &Combiner, value: Value, depth: u32) -> Option<Value> {
-        if value == self.old {
+        if self.old.contains(&value) {
             return Some(self.new);
         }
         let (inst, operands) = Self::operands(c, value, depth, |operand| self.refine(c, operand, depth - 1))?;
-        constant_result(c, inst, &operands).or_else(|| c.simplify(&c[inst], &operands)).filter(|&it| it != value)
+        let picked = || {
+            (c[inst].opcode == Opcode::Select)
+                .then(|| c.as_int(operands[0]))?
+                .map(|it| operands[2 - usize::from(it.is_one())])
+        };
+        constant_result(c, inst, &operands)
+            .or_else(picked)
+            .or_else(|| c.simplify(&c[inst], &operands))
+            .filter(|&it| it != value)
+    }
+
+    /// An operand that can be simpler, of an operation that cannot trap and serves only the one use of `value`.
+    fn simpler_operand(self, c: &Combiner, value: Value, depth: u32) -> Option<(InstId, usize, Value)> {
+        let inst = value.as_inst().filter(|&it| depth > 0 && c.has_one_use(it) && crate::matcher::knows(c, it))?;
+        if c[inst].opcode.is_division() || c[inst].opcode == Opcode::Call {
+            return None;
+        }
+        c.operands(inst).iter().enumerate().find_map(|(index, &operand)| {
+            let simpler = self.refine(c, operand, 1).map(|simpler| (inst, index, simpler));
+            simpler.or_else(|| self.simpler_operand(c, operand, depth - 1))
+        })
     }
 
     /// A value that `value` equals where the equation holds, poison included, once the flags in `stripped` are gone.
     fn exactly(self, c: &Combiner, value: Value, depth: u32, stripped: &mut Stripped) -> Option<Value> {
         use Opcode::*;
-        if value == self.old {
+        if self.old.contains(&value) {
             return Some(self.new);
         }
         let (inst, operands) =
@@ -79,7 +104,8 @@ impl Equation {
                 c.constant_result(&bare, &operands).and_then(defined)
             });
         }
-        let absorbs = |number| operands.iter().any(|&it| is(it, number)) && c.facts().implies_poison(value, self.old);
+        let absorbs =
+            |number| operands.iter().any(|&it| is(it, number)) && c.facts().implies_poison(value, self.old[0]);
         match (opcode, &operands[..]) {
             (Add | Sub | Or | Xor | Shl | LShr | AShr, &[a, b]) if is(b, 0) => Some(a),
             (Add | Or | Xor, &[a, b]) if is(a, 0) => Some(b),
@@ -129,18 +155,20 @@ pub(crate) fn simplify_arm(c: &mut Combiner, select: InstId) -> Folded {
         let arm = c.operand(select, index);
         for equation in Equation::following(c, condition, holds) {
             let is_constant = equation.new.is_constant();
-            let simpler = equation.refine(c, arm, MAX_DEPTH).filter(|simpler| is_constant || simpler.is_constant());
+            let is_progress = |&simpler: &Value| {
+                is_constant
+                    || simpler.is_constant()
+                    || (arm != equation.old[0] && simpler == equation.new && c.facts().is_never_undef(simpler))
+            };
+            let simpler = equation.refine(c, arm, MAX_DEPTH).filter(is_progress);
             if let Some(simpler) = simpler {
                 c.set_operand(select, index, simpler);
                 return changed("arm-under-condition");
             }
-            // An operation that only this arm uses, and that cannot trap, may as well use the constant.
-            let user = arm.as_inst().filter(|&it| is_constant && c.has_one_use(it) && crate::matcher::knows(c, it));
-            let user = user.filter(|&it| !c[it].opcode.is_division() && c[it].opcode != Opcode::Call);
-            if let Some((user, at)) =
-                user.and_then(|it| Some(it).zip(c.operands(it).iter().position(|&x| x == equation.old)))
+            if let Some((user, at, simpler)) =
+                is_constant.then(|| equation.simpler_operand(c, arm, MAX_DEPTH)).flatten()
             {
-                c.set_operand(user, at, equation.new);
+                c.set_operand(user, at, simpler);
                 return changed("arm-under-condition");
             }
         }
@@ -171,14 +199,14 @@ pub(crate) fn assume_other_operand(c: &mut Combiner, inst: InstId) -> Folded {
     let (opcode, [a, b]) = (c[inst].opcode, c.args(inst));
     [(a, b), (b, a)].into_iter().filter(|pair| pair.0.is_local()).find_map(|(old, tree)| {
         tree.as_inst().filter(|&tree| c[tree].opcode.is_bitwise())?;
-        let equation = Equation { old, new: c.int(c[inst].ty, if opcode == Opcode::And { -1 } else { 0 }) };
+        let equation = Equation { old: [old; 3], new: c.int(c[inst].ty, if opcode == Opcode::And { -1 } else { 0 }) };
         let simpler = c.attempt(|c| rebuild_bitwise(c, equation, tree, MAX_DEPTH, true))?;
         replaced("bits-under-mask", c.binary(opcode, old, simpler))
     })
 }
 
 fn rebuild_bitwise(c: &mut Combiner, equation: Equation, value: Value, depth: u32, may_build: bool) -> Option<Value> {
-    if value == equation.old {
+    if equation.old.contains(&value) {
         return Some(equation.new);
     }
     let inst = value.as_inst().filter(|&inst| depth > 0 && c[inst].opcode.is_bitwise())?;

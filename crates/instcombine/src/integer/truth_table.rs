@@ -74,7 +74,7 @@ impl Tree {
             return Some(table);
         }
         if value.is_constant() {
-            return c.cx.as_splat_int(value).is_some_and(|it| it.is_all_ones()).then_some(0xff);
+            return c.is_int(value, -1).then_some(0xff);
         }
         let is_node = |&inst: &InstId| {
             c[inst].opcode.is_bitwise() && (c.operand(inst, 1).is_local() || c.as_not(inst.into()).is_some())
@@ -88,17 +88,6 @@ impl Tree {
         let table = apply(c[inst].opcode, self.table(c, a, depth - 1)?, self.table(c, b, depth - 1)?);
         self.nodes.push((inst, table));
         (self.nodes.len() <= MAX_NODES).then_some(table)
-    }
-
-    /// The nodes that nothing outside the tree keeps alive.
-    fn dying(&self, c: &Combiner) -> SmallVec<[InstId; MAX_NODES]> {
-        let mut dead = SmallVec::<[InstId; MAX_NODES]>::new();
-        for &(inst, _) in self.nodes.iter().rev() {
-            if dead.is_empty() || c.users(inst).all(|user| dead.contains(&user)) {
-                dead.push(inst);
-            }
-        }
-        dead
     }
 
     fn build(&self, c: &mut Combiner, table: u8, like: InstId) -> Value {
@@ -115,6 +104,17 @@ impl Tree {
     }
 }
 
+/// How many of a tree's nodes nothing outside it keeps alive. Users come after their operands, so the root is last.
+pub(super) fn dying(c: &Combiner, nodes: impl DoubleEndedIterator<Item = InstId>) -> usize {
+    let mut dead = SmallVec::<[InstId; MAX_NODES]>::new();
+    for inst in nodes.rev() {
+        if dead.is_empty() || c.users(inst).all(|user| dead.contains(&user)) {
+            dead.push(inst);
+        }
+    }
+    dead.len()
+}
+
 pub(crate) fn minimize(c: &mut Combiner, inst: InstId) -> Folded {
     if !c.operands(inst).iter().any(|operand| operand.as_inst().is_some_and(|it| c[it].opcode.is_bitwise())) {
         return None;
@@ -128,7 +128,7 @@ pub(crate) fn minimize(c: &mut Combiner, inst: InstId) -> Folded {
             Some(&leaf) => count <= 1 || c.facts().is_never_undef(leaf),
             None => count == 0,
         };
-        let dying = tree.dying(c).len();
+        let dying = dying(c, tree.nodes.iter().map(|node| node.0));
         let is_flat = formula.size == 1 && dying == 1 && tree.nodes.len() > 1;
         if (usize::from(formula.size) >= dying && !is_flat) || !formula.uses.iter().enumerate().all(may_use) {
             return None;

@@ -2,6 +2,8 @@
 
 mod evaluate;
 mod instantiate;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 
 use std::sync::LazyLock;
@@ -46,15 +48,16 @@ struct Match<'s> {
 /// Rewrites `inst` by the first rule that applies.
 pub(crate) fn apply_rules(c: &mut Combiner, inst: InstId) -> Folded {
     let end = if c.mode == Mode::Simplify { tables::SIMPLIFYING_VARIANTS } else { u16::MAX };
-    apply_among(c, inst, |variant| variant < end)
+    rewrite(c, inst, |variant| variant < end).and_then(|(name, result)| replaced(name, result))
 }
 
-fn apply_among(c: &mut Combiner, inst: InstId, admits: impl Fn(u16) -> bool) -> Folded {
+/// The name and the result of the first rule that applies, among the variants that `admits` accepts.
+fn rewrite(c: &mut Combiner, inst: InstId, admits: impl Fn(u16) -> bool) -> Option<(&'static str, Value)> {
     let op = vocabulary::op_of(c, &c[inst], c.operands(inst))?;
     let mut subject = Subject::new(&c[inst], inst.into());
     let candidates = subject.walk(c, op, c.operands(inst), admits);
     let found = candidates.into_iter().find_map(|variant| subject.check(c, variant).filter(|it| it.pays(c)))?;
-    replaced(NAMES[usize::from(found.variant.rule)], found.instantiate(c))
+    Some((NAMES[usize::from(found.variant.rule)], found.instantiate(c)))
 }
 
 /// Whether rules know what `inst` does: it then works lane by lane, from its operands alone.
