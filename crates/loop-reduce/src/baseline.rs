@@ -1,6 +1,6 @@
 //! What the induction values of a loop cost as they stand, after a back end has folded what it can into addresses.
 
-use lapidary_ir::{BlockId, InstId, Opcode, Value};
+use lapidary_ir::{BlockId, InstId, Opcode, Use, Value};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
@@ -82,6 +82,23 @@ impl Study<'_> {
         }
     }
 
+    /// Whether reading a phi at `point`, which is past its increment, takes a copy. Within a block, a back end can
+    /// mostly put the increment last.
+    pub fn outlives_increment(&self, kind: Kind, increment: InstId, point: &Point) -> bool {
+        self.body.block_of(increment) != self.body.block_of(point.before)
+            || matches!(kind, Kind::Inside) && self.body[point.before].opcode.is_terminator()
+    }
+
+    /// What the uses at `point` cost if they are given an induction variable itself, which they must not overwrite.
+    pub fn copy_cost(&self, kind: Kind, point: &Point) -> f32 {
+        let consumes = |it: &Use| match self.body[it.user].opcode {
+            Opcode::Phi => true,
+            Opcode::Call | Opcode::Invoke => self.body.intrinsic(self.cx, it.user).is_none(),
+            opcode => (opcode.is_shift() || opcode.is_division()) && it.index == 0 && self.target.overwrites_operands(),
+        };
+        f32::from(matches!(kind, Kind::Inside) && point.uses.iter().any(consumes))
+    }
+
     /// The value that `phi` has in the next iteration.
     pub fn next_of(&self, phi: InstId) -> Option<InstId> {
         self.body.incoming(phi).find(|entry| self.loops.contains(self.id, entry.1))?.0.as_inst()
@@ -110,14 +127,19 @@ impl Estimate<'_, '_> {
                     target.tests_zero_for_free() && test.distance.is_some() && cx.is_zero(values[1]) && is_fresh_sum;
                 self.total.cost += if is_free { 0.0 } else { point.weight };
             }
-            Kind::Inside | Kind::Outside => {}
+            Kind::Inside | Kind::Outside => {
+                let source =
+                    body.defined_by(values[0], Opcode::Trunc).map_or(values[0], |trunc| body.operand(trunc, 0));
+                let is_variable =
+                    source.as_inst().is_some_and(|it| self.family.phis.contains(&it) || self.is_increment(it));
+                self.total.cost += if is_variable { point.weight * self.study.copy_cost(kind, point) } else { 0.0 };
+            }
         }
         for value in values {
             self.need((value, 1), point.weight);
-            // A phi that outlives its increment takes a copy.
             if let Some(&phi) = self.family.phis.iter().find(|&&phi| value == phi)
                 && let Some(next) = self.study.next_of(phi).filter(|&next| self.study.precedes(next, point.before))
-                && (body.block_of(next) != block || body[point.before].opcode.is_terminator())
+                && self.study.outlives_increment(kind, next, point)
                 && self.counted.insert((value, 0))
             {
                 self.total.cost += 1.0;

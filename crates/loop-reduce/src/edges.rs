@@ -9,6 +9,8 @@ use lapidary_loops::{LoopId, Loops, split_predecessors};
 /// Larger loops, and loops with more levels inside them, are left alone.
 const MAX_BLOCKS: usize = 1024;
 const MAX_HEIGHT: u8 = 5;
+/// The edges into a busier exit block are not split, since folding each away again walks all its phis.
+const MAX_FAN_IN: usize = 256;
 /// How many instructions are searched for the way from a phi to its next value.
 const MAX_SEARCH: u32 = 48;
 
@@ -56,6 +58,9 @@ pub fn make_room(cx: &Context, body: &mut Body, loops: &Loops, headers: &[BlockI
     }
     let mut added = Vec::new();
     for exit in exits {
+        if body.predecessors(exit).nth(MAX_FAN_IN).is_some() {
+            continue;
+        }
         let is_scalar = |&phi: &InstId| body[phi].ty.is_integer() || body[phi].ty.is_pointer();
         let leaves = |&(value, from): &(Value, BlockId)| {
             loops.loop_of_value(body, value).is_some()

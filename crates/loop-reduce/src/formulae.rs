@@ -11,6 +11,11 @@ use crate::study::Study;
 use crate::target::Mode;
 use crate::uses::{Group, Kind, Point, Test};
 
+/// What an operation before the loop costs, with the copy that it often takes.
+const SETUP: f32 = 1.25;
+/// The cost of relying on a back end to move an increment below a use of its phi.
+const REORDERED: f32 = 0.2;
+
 /// `variable × multiplier × scale + invariant × invariant_scale + offset`, where at most one scale is not 1.
 ///
 /// If the result is a pointer, then either `invariant` is its base, or the variable is and has no factor.
@@ -133,7 +138,7 @@ impl<'s, 'a> Pricer<'s, 'a> {
 
     /// What it costs to compute `expr` once for each entry into the loop.
     pub fn setup_cost(&self, expr: Expr) -> f32 {
-        self.study.once * self.study.evolution.expansion_cost(expr) as f32
+        SETUP * self.study.once * self.study.evolution.expansion_cost(expr) as f32
     }
 
     /// Charges `way` for having the invariant `expr` as an operand.
@@ -195,7 +200,12 @@ impl<'s, 'a> Pricer<'s, 'a> {
         }
         if let Some(&formula) = before.first().filter(|_| any_after && !matches!(group.kind, Kind::Address)) {
             let mut way = self.priced(group, number, candidate, Some(formula), None);
-            self.claim(&mut way, Key::Copy(number), |_| Resource { cost: 1.0, registers: 0.0 });
+            way.cost += REORDERED;
+            let increment = candidate.increment;
+            let mut later = group.points.iter().filter(|point| self.study.precedes(increment, point.before));
+            if later.any(|point| self.study.outlives_increment(group.kind, increment, point)) {
+                self.claim(&mut way, Key::Copy(number), |_| Resource { cost: 1.0, registers: 0.0 });
+            }
             ways.push(way);
         }
     }
@@ -207,9 +217,8 @@ impl<'s, 'a> Pricer<'s, 'a> {
         if variable.step.width() < width {
             return None;
         }
-        if value.start.base().is_some() && variable.start.base().is_some() {
-            let is_alike = (value.start.base(), value.step) == (variable.start.base(), variable.step);
-            return is_alike.then(|| (Expr::int(width, 1), exprs.difference(value.start, variable.start)));
+        if value.start.base().is_some() && (value.start.base(), value.step) == (variable.start.base(), variable.step) {
+            return Some((Expr::int(width, 1), exprs.difference(value.start, variable.start)));
         }
         let step = exprs.truncate(variable.step, width);
         let ratio = exprs.divide(value.step, step)?;
@@ -265,15 +274,16 @@ impl<'s, 'a> Pricer<'s, 'a> {
                     Kind::Address => {
                         // Accesses in one block share what their addresses cannot hold.
                         let block = Some((self.study.body.block_of(point.before), is_after));
-                        let is_shared = std::mem::replace(&mut summed_in, block) == block
-                            && !target.is_legal_address(mode.normalized(), point.bytes);
+                        let is_shared = !target.is_legal_address(mode.normalized(), point.bytes)
+                            && std::mem::replace(&mut summed_in, block) == block;
                         self.study.address_cost(
                             if is_shared { Mode { has_base: true, scale: 0, ..mode } } else { mode },
                             point.bytes,
                         )
                     }
                     Kind::Test(_) => 1.0 + target.sum_cost(mode),
-                    Kind::Inside | Kind::Outside => target.sum_cost(mode),
+                    _ if formula.multiplier.as_constant() != Some(1) => target.sum_cost(mode),
+                    _ => target.sum_cost(mode).max(self.study.copy_cost(group.kind, point)),
                 };
             for invariant in [formula.invariant, formula.multiplier] {
                 match group.kind {

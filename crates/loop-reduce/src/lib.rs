@@ -1,4 +1,34 @@
 //! Loop strength reduction: picks the induction variables that make a loop cheapest.
+//!
+//! ```
+//! use lapidary_ir::pass::FunctionPass;
+//! use lapidary_loop_reduce::LoopReduce;
+//!
+//! let mut module = lapidary_text::parse(
+//!     b"define void @clear_column(ptr %matrix, i64 %width) {
+//!       entry:
+//!         br label %loop
+//!       loop:
+//!         %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+//!         %row = mul i64 %i, %width
+//!         %cell = getelementptr i8, ptr %matrix, i64 %row
+//!         store i8 0, ptr %cell
+//!         %next = add i64 %i, 1
+//!         %done = icmp eq i64 %next, 100
+//!         br i1 %done, label %exit, label %loop
+//!       exit:
+//!         ret void
+//!       }",
+//! )?;
+//! let report = LoopReduce::default().run_on(&mut module);
+//! assert_eq!(report.counter("NumLoopsRewritten"), 1);
+//! assert!(!lapidary_text::to_string(&module).contains("%row"));
+//! # Ok::<(), lapidary_text::Error>(())
+//! ```
+//!
+//! For each loop, `uses` groups the uses of its induction values and `baseline` prices them as they stand.
+//! `candidates` proposes variables, `formulae` and `chains` price each group on each of those, and `search` picks a
+//! set. Only if that is cheaper does `rewrite` touch the loop. [`target`] holds what differs between machines.
 
 mod baseline;
 mod candidates;

@@ -58,14 +58,15 @@ impl Study<'_> {
 
     pub fn pressure(&mut self, family: &Family, groups: &[Group]) -> Pressure {
         let body = self.body;
-        let is_test = |inst| groups.iter().any(|group| matches!(group.kind, Kind::Test(test) if test.compare == inst));
+        let is_test = |inst: InstId| {
+            body[inst].opcode == Opcode::ICmp
+                && groups.iter().any(|group| matches!(group.kind, Kind::Test(test) if test.compare == inst))
+        };
         let (mut invariants, mut shares) = (Vec::new(), FxHashMap::default());
         // The first and last place at which each value of the loop is live, along the blocks in order.
         let mut spans = FxHashMap::<Value, (u32, u32)>::default();
         let (mut calls, mut size, mut place) = (0.0, 0.0, 0);
-        for inst in
-            self.insts().filter(|&inst| !family.contains(inst) && !(body[inst].opcode == Opcode::ICmp && is_test(inst)))
-        {
+        for inst in self.insts().filter(|&inst| !family.contains(inst) && !is_test(inst)) {
             let (block, opcode) = (body.block_of(inst), body[inst].opcode);
             let weight = self.weight(block);
             place += 1;

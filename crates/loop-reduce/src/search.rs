@@ -14,7 +14,9 @@ use crate::uses::{Family, Group, Kind};
 
 /// A loop is rewritten only to save this many instructions an iteration, and this share of all that it runs.
 const MIN_GAIN: f32 = 0.3;
-const MIN_SHARE: f32 = 0.01;
+const MIN_SHARE: f32 = 0.005;
+/// The share for a loop that spills, where any change reshuffles the spills.
+const MIN_SHARE_SPILLING: f32 = 0.025;
 /// How many single candidates a descent starts from, and how many ways the whole search may look at.
 const STARTS: usize = 3;
 const BUDGET: usize = 400_000;
@@ -169,7 +171,8 @@ impl<'a> Study<'a> {
         let groups = self.groups(&family)?;
         let pressure = self.pressure(&family, &groups);
         let baseline = self.baseline(&family, &groups, &pressure);
-        let to_beat = baseline.cost - MIN_GAIN.max(MIN_SHARE * pressure.size);
+        let share = if baseline.registers > pressure.spare { MIN_SHARE_SPILLING } else { MIN_SHARE };
+        let to_beat = baseline.cost - MIN_GAIN.max(share * pressure.size);
         if to_beat < f32::from(groups.iter().any(|group| !matches!(group.kind, Kind::Outside))) {
             return None;
         }

@@ -14,6 +14,8 @@ use crate::target::Target;
 const COUNTED_TRIPS: f32 = 12.0;
 const UNROLLED_TRIPS: f32 = 24.0;
 const SEARCH_TRIPS: f32 = 4.0;
+/// How many instructions behind an exit are searched for a load.
+const MAX_TEST_DEPTH: u32 = 4;
 
 pub struct Study<'a> {
     pub cx: &'a Context,
@@ -103,12 +105,12 @@ impl<'a> Study<'a> {
 
     fn expected_trips(&mut self) -> f32 {
         let count = self.evolution.trip_count(self.id);
-        let is_counted = |from| count.exits.iter().any(|exit| exit.block == from);
-        let is_plain =
-            self.loops.exit_edges(self.body, self.id).all(|(from, to)| is_counted(from) || self.is_dead_end(to));
+        let is_plain = self.loops.exit_edges(self.body, self.id).all(|(from, to)| {
+            self.is_dead_end(to) || self.body.terminator(from).is_some_and(|end| self.is_arithmetic(end, 0))
+        });
         let step = |exit: &lapidary_loops::Exit| exit.distance?.step.as_constant();
         let is_unrolled = count.exits.iter().filter_map(step).any(|step| step.unsigned_abs() > 1);
-        let guess = if !is_plain {
+        let guess = if !is_plain || (!is_unrolled && self.is_remainder()) {
             SEARCH_TRIPS
         } else if is_unrolled {
             UNROLLED_TRIPS
@@ -120,6 +122,26 @@ impl<'a> Study<'a> {
             (_, Some(max)) => guess.min(1.0 + max as f32 / 2.0),
             _ => guess,
         }
+    }
+
+    /// Whether `inst` depends only on induction values and invariants, and so not on the data that the loop meets.
+    fn is_arithmetic(&mut self, inst: InstId, depth: u32) -> bool {
+        let (body, loops, id) = (self.body, self.loops, self.id);
+        let inside = body.operands(inst).iter().filter(|&&it| loops.defines(body, id, it));
+        depth < MAX_TEST_DEPTH
+            && !matches!(body[inst].opcode, Opcode::Load | Opcode::Phi | Opcode::Call | Opcode::Invoke)
+            && inside
+                .filter_map(|it| it.as_inst())
+                .all(|it| self.affine(it.into()).is_some() || self.is_arithmetic(it, depth + 1))
+    }
+
+    /// Whether this is the scalar loop that finishes what a vectorized one leaves.
+    fn is_remainder(&self) -> bool {
+        let cx = self.cx;
+        let hints =
+            self.body.attachments(self.latch).get(cx, AttachmentKind::LOOP).map_or(&[][..], |node| cx[node].fields());
+        let mut names = hints.iter().filter_map(|hint| cx.as_string(*cx[(*hint)?.as_node()?].fields().first()?));
+        names.any(|name| name == b"llvm.loop.isvectorized")
     }
 
     /// Whether `block` ends the program or unwinds, perhaps after one plain branch.

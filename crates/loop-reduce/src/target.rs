@@ -45,6 +45,11 @@ pub trait Target: Sync {
         false
     }
 
+    /// Whether most operations overwrite an operand, so that one that must stay live is copied first.
+    fn overwrites_operands(&self) -> bool {
+        false
+    }
+
     /// Whether branching on a sum being zero needs no comparison.
     fn tests_zero_for_free(&self) -> bool {
         true
@@ -75,6 +80,10 @@ impl Target for X86_64 {
 
     fn registers(&self, across_calls: bool) -> u32 {
         if across_calls { 6 } else { 15 }
+    }
+
+    fn overwrites_operands(&self) -> bool {
+        true
     }
 
     fn sum_cost(&self, mode: Mode) -> f32 {

@@ -7,7 +7,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::study::Study;
 
-/// A loop with more induction values, uses of them or groups of uses is left alone.
+/// A loop with more induction variables, uses of them or groups of uses is left alone.
+const MAX_PHIS: usize = 64;
 const MAX_USES: usize = 2000;
 const MAX_GROUPS: usize = 100;
 /// Addresses further apart do not share a group.
@@ -91,7 +92,7 @@ impl Study<'_> {
                 uses += usize::from(!self.retired.contains(user));
                 self.adopt(&mut family, user);
             }
-            if uses.max(done) > MAX_USES {
+            if uses.max(done) > MAX_USES || family.phis.len() > MAX_PHIS {
                 return None;
             }
         }
@@ -113,8 +114,7 @@ impl Study<'_> {
     pub fn affine(&mut self, value: Value) -> Option<Affine> {
         let is_inside = self.loops.defines(self.body, self.id, value);
         let expr = if is_inside { self.evolution.get(value) } else { self.evolution.get_in(value, self.header) }?;
-        let affine = self.evolution.affine(expr, self.id)?;
-        Some(affine)
+        self.evolution.affine(expr, self.id)
     }
 
     /// The uses of the family by other instructions. `None` if there are too many, or one has no room for code.

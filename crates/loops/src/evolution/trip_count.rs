@@ -14,6 +14,8 @@ use crate::{Expr, LoopId, Loops};
 /// How many tests of one loop are solved, and how many `and`s or `or`s deep.
 const MAX_EXITS: usize = 16;
 const MAX_CONDITION_DEPTH: u32 = 3;
+/// How many blocks of one loop are searched for tests.
+const MAX_BLOCKS: usize = 1024;
 
 /// A test that can leave a loop and that every full iteration passes.
 #[derive(Clone, Copy, Debug)]
@@ -76,20 +78,22 @@ impl ScalarEvolution<'_> {
     fn count_trips(&mut self, id: LoopId) -> TripCount {
         let (body, loops) = (self.body, self.loops);
         let latch = loops.common_latch(body, self.dominators, id);
-        let passed = self.dominators.ancestors(latch).take_while(|&block| loops.contains(id, block));
+        let passed = self.dominators.ancestors(latch).take(MAX_BLOCKS).take_while(|&block| loops.contains(id, block));
         let exiting = passed.filter(|&block| body.successors(block).any(|to| !loops.contains(id, to)));
         let mut exits: Vec<Exit> = exiting.take(MAX_EXITS).filter_map(|block| self.solve_exit(id, block)).collect();
         exits.reverse();
         let max = exits.iter().fold(None, |max, exit| least(max, exit.max));
         let counted = |(from, _)| exits.iter().any(|exit| exit.block == from && exit.exact.is_some());
         let counts = exits.iter().filter_map(|exit| exit.exact);
-        let exact = (!exits.is_empty() && loops.exit_edges(body, id).all(counted)).then(|| {
-            counts.reduce(|a, b| {
-                let width = a.width().max(b.width());
-                let (a, b) = (self.extend(a, false, width, Some(id)), self.extend(b, false, width, Some(id)));
-                self.extreme(IntPredicate::Ult, a, b, Some(id))
-            })
-        });
+        let exact =
+            (!exits.is_empty() && loops.blocks(id).len() <= MAX_BLOCKS && loops.exit_edges(body, id).all(counted))
+                .then(|| {
+                    counts.reduce(|a, b| {
+                        let width = a.width().max(b.width());
+                        let (a, b) = (self.extend(a, false, width, Some(id)), self.extend(b, false, width, Some(id)));
+                        self.extreme(IntPredicate::Ult, a, b, Some(id))
+                    })
+                });
         TripCount { exact: exact.flatten(), max, exits }
     }
 
