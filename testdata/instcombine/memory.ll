@@ -115,3 +115,21 @@ declare void @free(ptr)
 declare ptr @_Znwm(i64) nobuiltin
 
 !0 = !{i32 0, i32 10}
+
+define ptr @an_error_slot_stays_out_of_phis(i1 %c) {
+entry:
+  %slot = alloca swifterror ptr
+  call void @fail(ptr swifterror %slot)
+  br i1 %c, label %then, label %else
+then:
+  %a = load ptr, ptr %slot
+  br label %join
+else:
+  %b = load ptr, ptr %slot
+  br label %join
+join:
+  %error = phi ptr [ %a, %then ], [ %b, %else ]
+  ret ptr %error
+}
+
+declare void @fail(ptr swifterror)

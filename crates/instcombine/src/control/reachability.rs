@@ -69,6 +69,16 @@ impl Combiner<'_> {
                 erased = true;
             }
         }
+        // An `invoke` stays, but need not keep its arguments alive.
+        for index in 0..self.call(terminator).map_or(0, |call| call.args.len()) {
+            let is_free = |&it: &InstId| {
+                self[it].ty != Type::TOKEN && !self[it].alloca().is_some_and(|it| it.swift_error || it.inalloca)
+            };
+            if let Some(argument) = self.operand(terminator, index).as_inst().filter(is_free) {
+                self.set_operand(terminator, index, self.cx.poison(self[argument].ty));
+                erased = true;
+            }
+        }
         erased
     }
 }

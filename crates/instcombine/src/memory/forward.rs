@@ -1,7 +1,7 @@
 //! Finding the value of a load in an earlier load, store or `memset`.
 
 use lapidary_alias::{Location, underlying_object};
-use lapidary_ir::{ApInt, AttachmentKind, Flags, InstId, Intrinsic, Opcode, Type, Value};
+use lapidary_ir::{ApInt, AttachmentKind, Flags, InstId, Intrinsic, Opcode, Type, Use, Value};
 use lapidary_value_facts::fold;
 use smallvec::SmallVec;
 
@@ -10,24 +10,59 @@ use crate::{Combiner, Folded, replaced};
 /// How many instructions are looked back over, and how many of those may write.
 const MAX_DISTANCE: usize = 16;
 const MAX_WRITES: usize = 6;
+/// The most uses of a variable that are looked through instead.
+const MAX_USES: usize = 16;
+
+type Writes = SmallVec<[InstId; MAX_WRITES]>;
+
+/// For a load from an `alloca` that is only loaded and stored: the access before it in its block, if there is one.
+fn last_access_to_variable(c: &Combiner, load: InstId) -> Option<Option<InstId>> {
+    let (slot, block) = (c.defined_by(c.operand(load, 0), Opcode::Alloca)?, c.block_of(load));
+    let mut last = None;
+    for (seen, Use { user, index }) in c.uses(slot).enumerate() {
+        let is_direct = match c[user].opcode {
+            Opcode::Load | Opcode::Store => {
+                index == usize::from(c[user].opcode == Opcode::Store) && c[user].access()?.is_simple()
+            }
+            _ => matches!(c.intrinsic(c.cx, user), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)),
+        };
+        (is_direct && seen < MAX_USES).then_some(())?;
+        if c.block_of(user) == block && c.comes_before(user, load) && last.is_none_or(|it| c.comes_before(it, user)) {
+            last = Some(user);
+        }
+    }
+    Some(last.filter(|&it| c[it].opcode != Opcode::Call))
+}
+
+/// The nearest access to the address of `load`. What may write memory in between goes to `writes`.
+fn nearby_source(c: &Combiner, load: InstId, writes: &mut Writes) -> Option<InstId> {
+    let address = c.operand(load, 0);
+    for inst in c.insts_before(load).filter(|&inst| !c.is_annotation(inst)).take(MAX_DISTANCE) {
+        let is_source = match c[inst].opcode {
+            Opcode::Load => c.is_same_address(c.operand(inst, 0), address),
+            Opcode::Store => c.is_same_address(c.operand(inst, 1), address),
+            Opcode::Call => filled_value(c, inst, load).is_some(),
+            _ => false,
+        };
+        if is_source {
+            return Some(inst);
+        }
+        // Calls are asked later, and only if there is a source.
+        if c[inst].opcode == Opcode::Call || c.may_write_memory(c.cx, inst) {
+            (writes.len() < MAX_WRITES).then(|| writes.push(inst))?;
+        }
+    }
+    None
+}
 
 pub(crate) fn forward_to_load(c: &mut Combiner, load: InstId) -> Folded {
     let access = c[load].access().filter(|access| access.is_unordered())?;
     let address = c.operand(load, 0);
-    let mut writes = SmallVec::<[InstId; MAX_WRITES]>::new();
-    let source =
-        c.insts_before(load).filter(|&inst| !c.is_annotation(inst)).take(MAX_DISTANCE).find_map(|inst| {
-            let is_source = match c[inst].opcode {
-                Opcode::Load => c.is_same_address(c.operand(inst, 0), address),
-                Opcode::Store => c.is_same_address(c.operand(inst, 1), address),
-                Opcode::Call => filled_value(c, inst, load).is_some(),
-                _ => false,
-            };
-            if !is_source && c.may_write_memory(c.cx, inst) {
-                writes.push(inst);
-            }
-            (is_source || writes.len() == MAX_WRITES).then_some(is_source.then_some(inst))
-        })??;
+    let mut writes = Writes::new();
+    let source = match last_access_to_variable(c, load) {
+        Some(last) => last?,
+        None => nearby_source(c, load, &mut writes)?,
+    };
     let is_atomic = c[source].access().is_some_and(|access| access.ordering.is_some());
     let location = Location::of(c.cx, c, load).filter(|_| is_atomic || access.ordering.is_none())?;
     if writes.iter().any(|&write| c.aliases().mod_ref(write, location).writes()) {

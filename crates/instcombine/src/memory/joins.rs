@@ -41,6 +41,7 @@ fn is_promotable(c: &Combiner, address: Value) -> bool {
     let is_error_slot =
         base.as_param().is_some_and(|it| c.param_attributes(c.cx, it).has(c.cx, lapidary_ir::AttrKind::SwiftError));
     is_error_slot
+        || base.as_inst().and_then(|it| c[it].alloca()).is_some_and(|it| it.swift_error)
         || c.defined_by(base, Opcode::Alloca).is_some()
             && (base != address || c.users(base).take(MAX_DISTANCE).all(is_plain_use))
 }

@@ -120,6 +120,7 @@ fn to_copy(c: &mut Combiner, &Transfer { call, to, from, length, .. }: &Transfer
 /// Puts before the copy `call` a `memset` of what it writes to `byte`.
 pub(super) fn fill_instead(c: &mut Combiner, call: InstId, byte: Value) {
     let ([to, _, length], align) = (c.args(call), alignment(c, call, 0));
+    c.queue(lapidary_alias::underlying_object(c.cx, c, to));
     let fill = c.building_at(Position::Before(call), |c| c.memset(to, byte, length));
     c.add_param_attribute(fill, 0, Attribute::Int(AttrKind::Alignment, align.bytes()));
 }

@@ -46,6 +46,12 @@ pub(crate) fn fold(c: &mut Combiner, compare: InstId) -> Folded {
     if !c.cx.scalar_type(c.type_of(left)).is_pointer() {
         return compare_addresses(c, predicate, left, right);
     }
+    for (index, side) in [left, right].into_iter().enumerate() {
+        if let Some(target) = c.defined_by(side, Opcode::Gep).and_then(|gep| super::gep::reached_pointer(c, gep)) {
+            c.set_operand(compare, index, target);
+            return changed("compare-reached-pointer");
+        }
+    }
     c.attempt(|c| compare_sources(c, predicate, left, right))
         .or_else(|| compare_with_null(c, predicate, left, right))
         .or_else(|| compare_offsets(c, predicate, left, right))

@@ -48,7 +48,7 @@ fn exact_dividend(c: &Combiner, index: Value, size: u64) -> Option<Value> {
 }
 
 /// The `q` of `p + (q - p)`, which has the address of `inst` but perhaps not its provenance.
-fn reached_pointer(c: &Combiner, inst: InstId) -> Option<Value> {
+pub(super) fn reached_pointer(c: &Combiner, inst: InstId) -> Option<Value> {
     let &[base, index] = c.operands(inst) else { return None };
     let opcode = c[index.as_inst()?].opcode;
     matches!(opcode, Opcode::Sub | Opcode::SDiv | Opcode::AShr).then_some(())?;
