@@ -18,7 +18,7 @@ impl Pricer<'_, '_> {
                 return None;
             }
             let mut way = Way::new(None, Recipe::Link { previous, delta }, group.points[0].weight);
-            self.hold(&mut way, delta, group.weight());
+            self.hold(&mut way.price, delta, group.weight());
             Some(way)
         };
         groups.iter().enumerate().map(link).collect()

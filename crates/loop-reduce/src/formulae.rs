@@ -63,26 +63,38 @@ pub struct Resource {
     pub registers: f32,
 }
 
-/// One way to compute a group.
+/// A cost of its own, and resources that it may share.
 #[derive(Clone)]
-pub struct Way {
-    pub candidate: Option<usize>,
-    pub recipe: Recipe,
+pub struct Price {
     pub cost: f32,
     /// Indices into [`Pricer::resources`].
     pub resources: SmallVec<[u32; 4]>,
 }
 
+impl Price {
+    pub fn new(cost: f32) -> Self {
+        Self { cost, resources: SmallVec::new() }
+    }
+}
+
+/// One way to compute a group.
+#[derive(Clone)]
+pub struct Way {
+    pub candidate: Option<usize>,
+    pub recipe: Recipe,
+    pub price: Price,
+}
+
 impl Way {
     pub fn new(candidate: Option<usize>, recipe: Recipe, cost: f32) -> Self {
-        Self { candidate, recipe, cost, resources: SmallVec::new() }
+        Self { candidate, recipe, price: Price::new(cost) }
     }
 }
 
 pub struct Pricer<'s, 'a> {
     pub study: &'s mut Study<'a>,
     pub resources: Vec<Resource>,
-    pressure: &'s Pressure,
+    pub pressure: &'s Pressure,
     numbers: FxHashMap<Key, u32>,
     /// The steps of addresses that are sure to be accessed in each iteration until a counted exit is taken.
     strides: Vec<Expr>,
@@ -125,39 +137,51 @@ impl<'s, 'a> Pricer<'s, 'a> {
         Self { study, resources: Vec::new(), pressure, numbers: FxHashMap::default(), strides }
     }
 
-    fn claim(&mut self, way: &mut Way, key: Key, resource: impl FnOnce(&Self) -> Resource) {
+    fn claim(&mut self, price: &mut Price, key: Key, resource: impl FnOnce(&Self) -> Resource) {
         let number = self.numbers.get(&key).copied().unwrap_or_else(|| {
             self.resources.push(resource(self));
             self.numbers.insert(key, self.resources.len() as u32 - 1);
             self.resources.len() as u32 - 1
         });
-        if !way.resources.contains(&number) {
-            way.resources.push(number);
+        if !price.resources.contains(&number) {
+            price.resources.push(number);
         }
     }
 
     /// What it costs to compute `expr` once for each entry into the loop.
-    pub fn setup_cost(&self, expr: Expr) -> f32 {
+    fn setup_cost(&self, expr: Expr) -> f32 {
         SETUP * self.study.once * self.study.evolution.expansion_cost(expr) as f32
     }
 
-    /// Charges `way` for having the invariant `expr` as an operand.
-    pub fn hold(&mut self, way: &mut Way, expr: Expr, weight: f32) {
+    /// Adds to `price` what it takes to have the invariant `expr` as an operand.
+    pub fn hold(&mut self, price: &mut Price, expr: Expr, weight: f32) {
         let is_immediate = expr.as_constant().is_some_and(|constant| self.study.target.is_legal_immediate(constant));
         if !is_immediate && !self.study.is_at_hand(expr, self.pressure) {
-            self.claim(way, Key::Register(expr), |this| Resource {
+            self.claim(price, Key::Register(expr), |this| Resource {
                 cost: this.setup_cost(expr),
                 registers: share(weight),
             });
         }
     }
 
-    fn multiply(&mut self, way: &mut Way, number: usize, after: bool, multiplier: Expr, point: &Point) {
+    fn multiply(&mut self, price: &mut Price, number: usize, after: bool, multiplier: Expr, point: &Point) {
         if multiplier != Expr::int(multiplier.width(), 1) {
             let cost = point.weight * self.study.target.multiply_cost(multiplier.as_constant());
             let key = Key::Product(number, after, multiplier, self.study.body.block_of(point.before));
-            self.claim(way, key, |_| Resource { cost, registers: 0.0 });
+            self.claim(price, key, |_| Resource { cost, registers: 0.0 });
         }
+    }
+
+    /// What a candidate costs by itself.
+    pub fn variable(&mut self, candidate: &Candidate, groups: &[Group]) -> Price {
+        let value = candidate.value;
+        let is_own_address = |group: &Group| matches!(group.kind, Kind::Address) && group.value == value;
+        let is_folded = value.step.as_constant().is_some_and(|step| self.study.target.folds_increment(step))
+            && groups.iter().any(is_own_address);
+        let setup = self.study.once.max(self.setup_cost(value.start));
+        let mut price = Price::new(setup + if is_folded { 0.5 } else { 1.0 });
+        self.hold(&mut price, value.step, 1.0);
+        price
     }
 
     /// The ways that need no candidate.
@@ -200,11 +224,11 @@ impl<'s, 'a> Pricer<'s, 'a> {
         }
         if let Some(&formula) = before.first().filter(|_| any_after && !matches!(group.kind, Kind::Address)) {
             let mut way = self.priced(group, number, candidate, Some(formula), None);
-            way.cost += REORDERED;
+            way.price.cost += REORDERED;
             let increment = candidate.increment;
             let mut later = group.points.iter().filter(|point| self.study.precedes(increment, point.before));
             if later.any(|point| self.study.outlives_increment(group.kind, increment, point)) {
-                self.claim(&mut way, Key::Copy(number), |_| Resource { cost: 1.0, registers: 0.0 });
+                self.claim(&mut way.price, Key::Copy(number), |_| Resource { cost: 1.0, registers: 0.0 });
             }
             ways.push(way);
         }
@@ -268,8 +292,8 @@ impl<'s, 'a> Pricer<'s, 'a> {
             let is_after = after.is_some() && self.study.precedes(candidate.increment, point.before);
             let Some(formula) = (if is_after { after } else { before }) else { continue };
             let mode = formula.mode(point);
-            self.multiply(&mut way, number, is_after, formula.multiplier, point);
-            way.cost += point.weight
+            self.multiply(&mut way.price, number, is_after, formula.multiplier, point);
+            way.price.cost += point.weight
                 * match group.kind {
                     Kind::Address => {
                         // Accesses in one block share what their addresses cannot hold.
@@ -287,15 +311,17 @@ impl<'s, 'a> Pricer<'s, 'a> {
                 };
             for invariant in [formula.invariant, formula.multiplier] {
                 match group.kind {
-                    Kind::Outside => way.cost += point.weight * self.study.evolution.expansion_cost(invariant) as f32,
-                    _ => self.hold(&mut way, invariant, weight),
+                    Kind::Outside => {
+                        way.price.cost += point.weight * self.study.evolution.expansion_cost(invariant) as f32
+                    }
+                    _ => self.hold(&mut way.price, invariant, weight),
                 }
             }
         }
         if let Kind::Test(test) = group.kind {
             let bound = self.study.body.operand(test.compare, 1 - group.points[0].uses[0].index);
             if let Some(bound) = self.study.affine(bound) {
-                self.hold(&mut way, bound.start, weight);
+                self.hold(&mut way.price, bound.start, weight);
             }
         }
         way
@@ -331,9 +357,9 @@ impl<'s, 'a> Pricer<'s, 'a> {
             && self.study.target.tests_zero_for_free();
         let recipe = Recipe::Limit { after: next.is_some(), multiplier, limit };
         let mut way = Way::new(Some(number), recipe, if is_free { 0.0 } else { point.weight });
-        self.multiply(&mut way, number, next.is_some(), multiplier, point);
-        self.hold(&mut way, multiplier, point.weight);
-        self.hold(&mut way, limit, point.weight);
+        self.multiply(&mut way.price, number, next.is_some(), multiplier, point);
+        self.hold(&mut way.price, multiplier, point.weight);
+        self.hold(&mut way.price, limit, point.weight);
         Some(way)
     }
 

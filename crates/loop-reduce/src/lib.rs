@@ -1,8 +1,7 @@
 //! Loop strength reduction: picks the induction variables that make a loop cheapest.
 //!
 //! ```
-//! use lapidary_ir::pass::FunctionPass;
-//! use lapidary_loop_reduce::LoopReduce;
+//! use lapidary_loop_reduce::{FunctionPass, LoopReduce};
 //!
 //! let mut module = lapidary_text::parse(
 //!     b"define void @clear_column(ptr %matrix, i64 %width) {
@@ -28,7 +27,8 @@
 //!
 //! For each loop, `uses` groups the uses of its induction values and `baseline` prices them as they stand.
 //! `candidates` proposes variables, `formulae` and `chains` price each group on each of those, and `search` picks a
-//! set. Only if that is cheaper does `rewrite` touch the loop. [`target`] holds what differs between machines.
+//! set. Only if that is cheaper is there a `plan` for `rewrite` to carry out. [`target`] holds what differs between
+//! machines.
 
 mod baseline;
 mod candidates;
@@ -36,6 +36,7 @@ mod chains;
 mod cleanup;
 mod edges;
 mod formulae;
+mod plan;
 mod pressure;
 mod rewrite;
 mod search;
@@ -44,7 +45,8 @@ pub mod target;
 mod uses;
 
 use lapidary_dominators::DominatorTree;
-use lapidary_ir::pass::{Analyses, Counter, FunctionPass, Preserved, Report};
+pub use lapidary_ir::pass::FunctionPass;
+use lapidary_ir::pass::{Analyses, Counter, Preserved, Report};
 use lapidary_ir::{Body, Context};
 use lapidary_loops::Loops;
 

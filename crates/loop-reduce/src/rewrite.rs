@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::candidates::Candidate;
 use crate::cleanup::{Retired, Successor};
 use crate::formulae::{Formula, Recipe, Way};
-use crate::search::Plan;
+use crate::plan::Plan;
 use crate::uses::{Group, Kind, Point};
 
 struct Variable {

@@ -1,54 +1,29 @@
 //! Picking the cheapest set of candidates: a descent that adds, drops or swaps one at a time, from a few starts.
 
-use lapidary_ir::{BlockId, InstId, Value};
-use lapidary_loops::{Expr, ScalarEvolution};
-use lapidary_value_facts::Facts;
 use smallvec::SmallVec;
 
 use crate::baseline::Baseline;
-use crate::candidates::{Candidate, Candidates};
-use crate::formulae::{Pricer, Recipe, Resource, Way};
+use crate::candidates::Candidates;
+use crate::formulae::{Price, Pricer, Resource, Way};
 use crate::pressure::Pressure;
-use crate::study::Study;
-use crate::uses::{Family, Group, Kind};
+use crate::uses::Group;
 
-/// A loop is rewritten only to save this many instructions an iteration, and this share of all that it runs.
-const MIN_GAIN: f32 = 0.3;
-const MIN_SHARE: f32 = 0.005;
-/// The share for a loop that spills, where any change reshuffles the spills.
-const MIN_SHARE_SPILLING: f32 = 0.025;
 /// How many single candidates a descent starts from, and how many ways the whole search may look at.
 const STARTS: usize = 3;
 const BUDGET: usize = 400_000;
 /// The cost of a group that a set cannot compute.
 const UNSERVED: f32 = 1000.0;
 
-/// What to do to a loop.
-pub struct Plan {
-    pub header: BlockId,
-    pub entry: InstId,
-    pub latches: Vec<BlockId>,
-    pub family: Family,
-    /// The new variables, by their number among the candidates.
-    pub variables: Vec<(usize, Candidate)>,
-    pub groups: Vec<(Group, Way)>,
-    /// The invariants that could spread poison or undef to uses that had none.
-    pub to_freeze: Vec<Value>,
-    gain: f32,
-}
-
-impl Plan {
-    pub fn summary(&self) -> String {
-        let (old, new, gain) = (self.family.phis.len(), self.variables.len(), self.gain);
-        format!("replaced {old} induction variables by {new}, to save about {gain:.1} instructions an iteration")
-    }
-
-    pub fn link_count(&self) -> usize {
-        self.groups.iter().filter(|(_, way)| matches!(way.recipe, Recipe::Link { .. })).count()
-    }
-}
-
 type Set = SmallVec<[usize; 8]>;
+
+/// The best that the search found.
+pub struct Solution {
+    pub cost: f32,
+    /// The numbers of the chosen candidates.
+    pub set: Set,
+    /// The way of each group.
+    pub ways: Vec<Way>,
+}
 
 /// The ways of one group: those without a candidate, and then those of each candidate in turn.
 struct Choices {
@@ -61,11 +36,12 @@ struct Choices {
 struct Search<'s> {
     /// The heaviest groups come first, and so choose what the others may share.
     choices: &'s [Choices],
-    variables: &'s [Way],
+    variables: &'s [Price],
     resources: &'s [Resource],
     pressure: &'s Pressure,
     baseline: Baseline,
     old_variables: usize,
+    /// Whether the groups that can be links of chains all are, since one alone saves no register.
     chained: bool,
     /// For each resource, the last evaluation that paid for it.
     paid: Vec<usize>,
@@ -73,12 +49,16 @@ struct Search<'s> {
 }
 
 impl<'s> Search<'s> {
-    /// What `way` adds to what evaluation `round` has paid so far.
-    fn price(&self, way: &Way, round: usize) -> (f32, f32) {
-        let unpaid =
-            way.resources.iter().filter(|&&it| self.paid[it as usize] != round).map(|&it| self.resources[it as usize]);
-        unpaid
-            .fold((way.cost, 0.0), |(cost, registers), resource| (cost + resource.cost, registers + resource.registers))
+    /// The cost and the registers that `price` adds to what evaluation `round` has paid so far.
+    fn added(&self, price: &Price, round: usize) -> (f32, f32) {
+        let unpaid = price
+            .resources
+            .iter()
+            .filter(|&&it| self.paid[it as usize] != round)
+            .map(|&it| self.resources[it as usize]);
+        unpaid.fold((price.cost, 0.0), |(cost, registers), resource| {
+            (cost + resource.cost, registers + resource.registers)
+        })
     }
 
     /// The cost of the loop with these variables. `chosen` learns the way of each group.
@@ -86,10 +66,10 @@ impl<'s> Search<'s> {
         self.spent += 1;
         let round = self.spent;
         let (mut cost, mut registers) = (0.0, set.len() as f32);
-        let mut pay = |this: &mut Self, way: &Way| {
-            let price = this.price(way, round);
-            way.resources.iter().for_each(|&it| this.paid[it as usize] = round);
-            (cost, registers) = (cost + price.0, registers + price.1);
+        let mut pay = |this: &mut Self, price: &Price| {
+            let added = this.added(price, round);
+            price.resources.iter().for_each(|&it| this.paid[it as usize] = round);
+            (cost, registers) = (cost + added.0, registers + added.1);
         };
         set.iter().for_each(|&number| pay(self, &self.variables[number]));
         let register_price = self.pressure.cost(self.baseline.registers, self.baseline.registers + 1.0);
@@ -99,15 +79,15 @@ impl<'s> Search<'s> {
             let ranges = set.iter().map(|&number| choices.ends[number]..choices.ends[number + 1]);
             for way in ranges.chain(std::iter::once(0..choices.ends[0])).flat_map(|range| &choices.ways[range]) {
                 self.spent += 1;
-                let price = self.price(way, round);
-                let price = price.0 + price.1 * register_price;
+                let added = self.added(&way.price, round);
+                let price = added.0 + added.1 * register_price;
                 if best.is_none_or(|best| price < best.0) {
                     best = Some((price, way));
                 }
             }
             match best {
                 Some((_, way)) => {
-                    pay(self, way);
+                    pay(self, &way.price);
                     chosen(choices.group, way);
                 }
                 None => unserved += UNSERVED,
@@ -164,112 +144,31 @@ impl<'s> Search<'s> {
     }
 }
 
-impl<'a> Study<'a> {
-    /// The best rewrite of the loop, if it gains, and the analysis that its expressions belong to.
-    pub fn plan(mut self) -> Option<(Plan, ScalarEvolution<'a>)> {
-        let family = self.family()?;
-        let groups = self.groups(&family)?;
-        let pressure = self.pressure(&family, &groups);
-        let baseline = self.baseline(&family, &groups, &pressure);
-        let share = if baseline.registers > pressure.spare { MIN_SHARE_SPILLING } else { MIN_SHARE };
-        let to_beat = baseline.cost - MIN_GAIN.max(share * pressure.size);
-        if to_beat < f32::from(groups.iter().any(|group| !matches!(group.kind, Kind::Outside))) {
-            return None;
-        }
-        let candidates = self.candidates(&family, &groups);
-        let mut pricer = Pricer::new(&mut self, &pressure, &groups);
-        let variables: Vec<Way> = candidates.all.iter().map(|candidate| pricer.variable(candidate, &groups)).collect();
-        let choices = pricer.choices(&groups, &candidates);
-        let (resources, old_variables) = (&pricer.resources, family.phis.len());
-        let mut search = Search {
-            choices: &choices,
-            variables: &variables,
-            resources,
-            pressure: &pressure,
-            baseline,
-            old_variables,
-            chained: false,
-            paid: vec![0; resources.len()],
-            spent: 0,
-        };
-        let (mut cost, mut set) = search.best(candidates.original);
-        if choices.iter().any(|choices| choices.link.is_some()) {
-            (search.chained, search.spent) = (true, 0);
-            search.paid.fill(0);
-            match search.best(candidates.original) {
-                chained if chained.0 < cost => (cost, set) = chained,
-                _ => search.chained = false,
-            }
-        }
-        if cost > to_beat || cost >= UNSERVED {
-            return None;
-        }
-        let mut ways = vec![None; groups.len()];
-        search.evaluate(&set, |group, way| ways[group] = Some(way.clone()));
-        let groups: Vec<(Group, Way)> =
-            groups.into_iter().zip(ways).map(|(group, way)| Some((group, way?))).collect::<Option<_>>()?;
-        set.retain(|number| groups.iter().any(|(_, way)| way.candidate == Some(*number)));
-        let to_freeze = self.contaminants(&groups, &candidates);
-        let plan = Plan {
-            header: self.header,
-            entry: self.entry,
-            latches: self.loops.latches(self.body, self.id).collect(),
-            family,
-            variables: set.into_iter().map(|number| (number, candidates.all[number])).collect(),
-            groups,
-            to_freeze,
-            gain: baseline.cost - cost,
-        };
-        Some((plan, self.evolution))
-    }
-
-    /// The invariants that a use would come to depend on although it did not, or to read twice so that they cancel.
-    fn contaminants(&self, groups: &[(Group, Way)], candidates: &Candidates) -> Vec<Value> {
-        let values = |exprs: &[Expr]| -> Vec<Value> {
-            exprs.iter().flat_map(|&expr| self.evolution.exprs.values(expr)).collect()
-        };
-        let mut found = Vec::new();
-        for (group, way) in groups {
-            let own = match group.kind {
-                Kind::Test(test) => values(&[test.distance.unwrap_or(group.value).start]),
-                _ => values(&[group.value.start]),
-            };
-            let mut source = way
-                .candidate
-                .map(|number| candidates.all[number].value)
-                .map_or(Vec::new(), |it| values(&[it.start, it.step]));
-            let added = match way.recipe {
-                Recipe::Formulae { before, after } => {
-                    before.iter().chain(&after).flat_map(|it| values(&[it.invariant, it.multiplier])).collect()
-                }
-                Recipe::Limit { multiplier, limit, .. } => values(&[multiplier, limit]),
-                Recipe::Final(last) => values(&[last]),
-                Recipe::Link { previous, delta } => {
-                    source = values(&[groups[previous].0.value.start]);
-                    values(&[delta])
-                }
-            };
-            let is_suspect = |value: &&Value| !own.contains(value) || (source.contains(value) && added.contains(value));
-            found.extend(source.iter().chain(&added).filter(is_suspect));
-        }
-        let facts = Facts::new(self.cx, self.body).with_dominators(self.dominators).at(self.entry);
-        let mut seen = rustc_hash::FxHashSet::default();
-        found.retain(|&value| seen.insert(value) && !facts.is_well_defined(value));
-        found
-    }
-}
-
 impl Pricer<'_, '_> {
-    /// What a candidate costs by itself.
-    fn variable(&mut self, candidate: &Candidate, groups: &[Group]) -> Way {
-        let value = candidate.value;
-        let is_own_address = |group: &Group| matches!(group.kind, Kind::Address) && group.value == value;
-        let is_folded = value.step.as_constant().is_some_and(|step| self.study.target.folds_increment(step))
-            && groups.iter().any(is_own_address);
-        let setup = self.study.once.max(self.setup_cost(value.start));
-        let mut way = Way::new(None, Recipe::Final(value.start), setup + if is_folded { 0.5 } else { 1.0 });
-        self.hold(&mut way, value.step, 1.0);
-        way
+    /// The cheapest way to serve all groups that the search finds, in a loop that now has `old_variables`.
+    pub fn solve(
+        mut self,
+        groups: &[Group],
+        candidates: &Candidates,
+        baseline: Baseline,
+        old_variables: usize,
+    ) -> Option<Solution> {
+        let variables: Vec<Price> = candidates.all.iter().map(|candidate| self.variable(candidate, groups)).collect();
+        let choices = self.choices(groups, candidates);
+        let (choices, variables, resources, pressure) =
+            (&choices[..], &variables[..], &self.resources[..], self.pressure);
+        let solve = |chained| {
+            let paid = vec![0; resources.len()];
+            let mut search =
+                Search { choices, variables, resources, pressure, baseline, old_variables, chained, paid, spent: 0 };
+            let ((cost, mut set), mut ways) = (search.best(candidates.original), vec![None; groups.len()]);
+            search.evaluate(&set, |group, way| ways[group] = Some(way.clone()));
+            let ways: Vec<Way> = ways.into_iter().collect::<Option<_>>()?;
+            set.retain(|number| ways.iter().any(|way| way.candidate == Some(*number)));
+            Some(Solution { cost, set, ways })
+        };
+        let chained = choices.iter().any(|choices| choices.link.is_some()).then(|| solve(true)).flatten();
+        solve(false).into_iter().chain(chained).min_by(|a, b| a.cost.total_cmp(&b.cost))
     }
 
     fn choices(&mut self, groups: &[Group], candidates: &Candidates) -> Vec<Choices> {

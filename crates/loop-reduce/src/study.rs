@@ -105,9 +105,10 @@ impl<'a> Study<'a> {
 
     fn expected_trips(&mut self) -> f32 {
         let count = self.evolution.trip_count(self.id);
-        let is_plain = self.loops.exit_edges(self.body, self.id).all(|(from, to)| {
-            self.is_dead_end(to) || self.body.terminator(from).is_some_and(|end| self.is_arithmetic(end, 0))
-        });
+        let live_exits = self.loops.exit_edges(self.body, self.id).filter(|&(_, to)| !self.is_dead_end(to));
+        let mut branches: Vec<InstId> = live_exits.filter_map(|(from, _)| self.body.terminator(from)).collect();
+        branches.dedup();
+        let is_plain = branches.into_iter().all(|branch| self.is_arithmetic(branch, 0));
         let step = |exit: &lapidary_loops::Exit| exit.distance?.step.as_constant();
         let is_unrolled = count.exits.iter().filter_map(step).any(|step| step.unsigned_abs() > 1);
         let guess = if !is_plain || (!is_unrolled && self.is_remainder()) {

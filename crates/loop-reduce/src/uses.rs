@@ -1,6 +1,6 @@
 //! The induction values of a loop, and their uses by kind.
 
-use lapidary_ir::{BlockId, InstId, IntPredicate, Opcode, Use, Value};
+use lapidary_ir::{BlockId, InstId, IntPredicate, Intrinsic, Opcode, Use, Value};
 use lapidary_loops::{Affine, Exit};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -58,7 +58,7 @@ pub struct Point {
     pub weight: f32,
     /// What is added to the group's value here.
     pub offset: i64,
-    /// The size of the access at an address.
+    /// The size of the access at an address; zero if it may touch nothing.
     pub bytes: u64,
     /// The operands that get the result.
     pub uses: SmallVec<[Use; 2]>,
@@ -209,10 +209,12 @@ impl Study<'_> {
             Opcode::Store if index == 1 => Some(body.operand(user, 0)),
             Opcode::AtomicRmw | Opcode::CmpXchg if index == 0 => Some(body.operand(user, 1)),
             Opcode::ICmp => return (self.test(family, user).map_or(Kind::Inside, Kind::Test), 0),
-            _ if index == 0 && body.intrinsic(self.cx, user) == Some(lapidary_ir::Intrinsic::Prefetch) => {
-                return (Kind::Address, 0);
-            }
-            _ => None,
+            _ => match (body.intrinsic(self.cx, user), index) {
+                (Some(Intrinsic::Prefetch | Intrinsic::MaskedLoad), 0) | (Some(Intrinsic::MaskedStore), 1) => {
+                    return (Kind::Address, 0);
+                }
+                _ => None,
+            },
         };
         let bytes = accessed.and_then(|value| self.cx.store_size(body.type_of(self.cx, value)));
         bytes.map_or((Kind::Inside, 0), |bytes| (Kind::Address, bytes))

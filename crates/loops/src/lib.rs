@@ -44,5 +44,6 @@ pub use canonical::{Lcssa, LoopSimplify, fold_forwarding_block, split_predecesso
 pub use evolution::{Affine, Exit, ScalarEvolution, TripCount, Wrap, all_cycles_are_bounded};
 pub use expander::{Expander, resize, scale};
 pub use expr::{Atom, Expr, Exprs, Term};
+pub use lapidary_ir::pass::FunctionPass;
 pub use nest::{LoopId, Loops};
 pub use print::{PrintLoops, PrintScalarEvolution};
