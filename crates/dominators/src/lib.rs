@@ -39,5 +39,6 @@ mod tree;
 pub use dominators::DominatorTree;
 pub use dot::{Dot, Graph};
 pub use frontiers::DominanceFrontiers;
+pub use lapidary_ir::pass::{FunctionPass, ModulePass};
 pub use post_dominators::PostDominatorTree;
 pub use printing::PrintDominators;

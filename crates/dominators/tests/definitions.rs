@@ -1,6 +1,6 @@
 //! Holds the trees against the definitions, on random graphs and on graphs that are slow for naive algorithms.
 
-use lapidary_dominators::{DominanceFrontiers, DominatorTree, PostDominatorTree};
+use lapidary_dominators::{DominanceFrontiers, DominatorTree, Dot, ModulePass, PostDominatorTree};
 use lapidary_ir::{BlockId, Body, Builder, CallInfo, Detail, Module, Opcode, Operation, Position, Type, Use, Value};
 
 /// The successors of each block; the entry is block 0.
@@ -125,4 +125,28 @@ fn long_chains_and_ladders_need_no_stack() {
     assert_eq!(tree.depth(block(RUNGS)), RUNGS);
     assert!((1..=RUNGS).all(|at| tree.nearest_common_dominator(block(RUNGS), block(RUNGS + at)) == Some(block(0))));
     assert_eq!(PostDominatorTree::new(&body).roots().len(), RUNGS);
+}
+
+#[test]
+fn drawings_keep_names_as_text() {
+    let mut module = Module::new();
+    let function =
+        module.define_function("say \"{hi}\"", module.cx.function_type(Type::VOID, &[Type::I1], false)).unwrap();
+    let (cx, body) = module.edit(function).unwrap();
+    let (condition, [entry, exit]) = (body.params()[0], [(); 2].map(|()| body.append_block()));
+    body.set_name(exit, "a|b");
+    let mut build = Builder::new(cx, body, Position::End(entry));
+    build.cond_br(condition, exit, exit);
+    build.switch_to(exit);
+    build.ret_void();
+
+    let mut draw = |graph, names_only| Dot { graph, names_only }.run_on(&mut module).files.remove(0);
+    let file = draw(lapidary_dominators::Graph::ControlFlow, false);
+    let text = String::from_utf8(file.content).unwrap();
+    assert_eq!(file.name, ".say \"{hi}\".dot");
+    assert!(text.starts_with(r#"digraph "CFG for 'say \"{hi}\"' function" {"#), "{text}");
+    assert!(text.contains(r#"Node0x2 [shape=record,label="{\"a\|b\":\l|  ret void\l}"];"#), "{text}");
+    assert!(text.contains(r#"Node0x1 -> Node0x2 [label="F"];"#), "{text}");
+    let text = String::from_utf8(draw(lapidary_dominators::Graph::PostDominators, true).content).unwrap();
+    assert!(text.contains("Node0x0 -> Node0x2;") && text.contains("Node0x2 -> Node0x1;"), "{text}");
 }
