@@ -13,7 +13,7 @@ impl AliasAnalysis<'_> {
         let (cx, body) = (self.cx, self.body);
         let object = |&pointer: &Value| underlying_object(cx, body, pointer);
         let separates = |inst: InstId| {
-            let call = body.call(inst).filter(|_| body.intrinsic(cx, inst) == Some(Intrinsic::Assume));
+            let call = (body.intrinsic(cx, inst) == Some(Intrinsic::Assume)).then(|| body.call(inst)).flatten();
             call.iter().flat_map(|call| call.bundles()).any(|bundle| {
                 let is_pair = |first, second| bundle.inputs.iter().map(object).eq([first, second].iter().map(object));
                 cx.bytes(bundle.tag) == b"separate_storage" && (is_pair(a, b) || is_pair(b, a))
@@ -21,9 +21,10 @@ impl AliasAnalysis<'_> {
         };
         let is_assumed_near = |pointer: Value| {
             let Some(start) = pointer.as_inst().or_else(|| body.first_inst(body.entry())) else { return false };
-            let after = std::iter::once(start).chain(body.insts_after(start));
-            let certain = after.take(MAX_DISTANCE).take_while(|&inst| body.always_continues(cx, inst));
-            body.insts_before(start).take(MAX_DISTANCE).chain(certain).any(separates)
+            let after = || std::iter::once(start).chain(body.insts_after(start)).take(MAX_DISTANCE);
+            let is_certain = |distance| after().take(distance).all(|inst| body.always_continues(cx, inst));
+            body.insts_before(start).take(MAX_DISTANCE).any(separates)
+                || after().position(separates).is_some_and(is_certain)
         };
         cx.find_global("llvm.assume").is_some() && (is_assumed_near(a) || is_assumed_near(b))
     }

@@ -82,6 +82,14 @@ impl<'a> Query<'a> {
         if self.is_same_value(a.0, b.0) {
             return Alias::Must;
         }
+        // Fields of one object are the commonest case. A gap this small wraps at no index width.
+        let [(base, from), (other_base, to)] = [a.0, b.0].map(|it| self.facts.strip_constant_offsets(it, false));
+        if let Some(gap) = from.checked_sub(to).filter(|&gap| gap != 0 && i8::try_from(gap).is_ok())
+            && a.1.bound().and(b.1.bound()).is_some()
+            && self.is_same_value(base, other_base)
+        {
+            return at_constant_distance(gap, a.1, b.1);
+        }
         let objects = [a.0, b.0].map(|pointer| underlying_object(cx, body, pointer));
         if self.is_ruled_out(a, objects[0], objects[1]) || self.is_ruled_out(b, objects[1], objects[0]) {
             return Alias::No;

@@ -132,8 +132,10 @@ impl Combiner<'_> {
         let operands: SmallVec<[Value; 8]> = self.operands(inst).into();
         let outcome = edit(self.body);
         self.edited(inst);
-        if self.operands(inst) != &operands[..] {
-            operands.into_iter().for_each(|operand| self.lost_use(operand));
+        for (index, operand) in operands.into_iter().enumerate() {
+            if self.operands(inst).get(index) != Some(&operand) {
+                self.lost_use(operand);
+            }
         }
         outcome
     }

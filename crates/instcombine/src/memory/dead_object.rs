@@ -164,7 +164,7 @@ fn erase_user(c: &mut Combiner, user: InstId, is_read: bool, is_zeroed: bool) {
             {
                 super::transfer::fill_instead(c, user, first_contents(lapidary_ir::Type::I8).into());
             }
-            c.erase(user);
+            if c[user].ty.is_void() { c.erase_write(user) } else { c.erase(user) }
         }
     }
 }

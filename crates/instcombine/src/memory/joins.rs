@@ -81,8 +81,9 @@ pub(crate) fn merge_stores(c: &mut Combiner, store: InstId) -> Folded {
         c.building_at(Position::Start(join), |c| c.build(|b| b.phi(ty, &entries))).into()
     };
     let tags = c.shared_tags(&[store, twin]).without(c.cx, AttachmentKind::DI_ASSIGN_ID);
-    c.building_at(position, |c| c.store(merged, address, access, tags));
-    c.erase(twin);
-    c.erase(store);
+    let merged_store = c.building_at(position, |c| c.store(merged, address, access, tags));
+    c.erase_write(twin);
+    c.erase_write(store);
+    c.queue_loads_after(merged_store);
     changed("merge-stores")
 }

@@ -14,7 +14,10 @@ const MAX_DISTANCE: usize = 12;
 /// A load from a constant that is the same throughout, or behind barriers.
 pub(crate) fn simplify(c: &mut Combiner, load: InstId) -> Folded {
     let (cx, ty, address) = (c.cx, c[load].ty, c.operand(load, 0));
-    let global = underlying_object(cx, c, address).as_global()?;
+    let start = c.matches(address, Opcode::Gep).map_or(address, |[base]| base);
+    // Most addresses are ruled out at a glance.
+    (start.is_constant() || matches!(c[start.as_inst()?].opcode, Opcode::Gep | Opcode::Call)).then_some(())?;
+    let global = underlying_object(cx, c, start).as_global()?;
     let is_constant = cx[global].as_variable()?.constant && c[load].access()?.is_unordered();
     let contents =
         cx.definitive_initializer(global).filter(|_| is_constant && !ty.is_target() && ty != Type::X86_AMX)?;
@@ -59,17 +62,28 @@ pub(crate) fn fold(c: &mut Combiner, load: InstId) -> Folded {
     }
     retype(c, load, access)
         .or_else(|| unpack(c, load, access))
-        .or_else(|| skip_null_arm(c, load, 0))
-        .or_else(|| skip_sole_index(c, load, 0))
+        .or_else(|| simplify_address(c, load, 0))
         .or_else(|| through_select(c, load, access))
 }
 
+/// Draws on the fact that operand `index` of `inst` is an address that can be accessed.
+#[inline]
+pub(super) fn simplify_address(c: &mut Combiner, inst: InstId, index: usize) -> Folded {
+    let address = c.operand(inst, index).as_inst()?;
+    match (c[address].opcode, c.operands(address)) {
+        (Opcode::Select, _) => skip_null_arm(c, inst, index),
+        (Opcode::Gep, &[base, _]) if c.defined_by(base, Opcode::Select).is_some() => skip_null_arm(c, inst, index),
+        (Opcode::Gep, &[_, steps]) if steps.is_local() => skip_sole_index(c, inst, index),
+        _ => None,
+    }
+}
+
 /// An access to an element of an object that has room for just one is to the first.
-pub(super) fn skip_sole_index(c: &mut Combiner, inst: InstId, index: usize) -> Folded {
+fn skip_sole_index(c: &mut Combiner, inst: InstId, index: usize) -> Folded {
     let gep =
         c.defined_by(c.operand(inst, index), Opcode::Gep).filter(|&gep| c[gep].flags.contains(Flags::INBOUNDS))?;
-    let &[base, steps] = c.operands(gep) else { return None };
-    let size = steps.is_local().then(|| lapidary_alias::object_size(c.cx, c, base))??;
+    let base = c.operand(gep, 0);
+    let size = lapidary_alias::object_size(c.cx, c, base)?;
     let is_filled = lapidary_alias::Location::of(c.cx, c, inst)?.extent.bound() > Some(0);
     (is_filled && size <= c.cx.alloc_size(c[gep].source_type()?)?).then(|| c.set_operand(inst, index, base))?;
     changed("sole-element")

@@ -37,6 +37,25 @@ impl Combiner<'_> {
         self.build(|b| b.store(Constant::TRUE, nowhere, Align::ONE));
     }
 
+    /// Erases `inst`, which may have stood between a store and the end of its block, or between a load and its source.
+    fn erase_write(&mut self, inst: InstId) {
+        let before = self.insts_before(inst).take(2).find(|&it| self[it].opcode == Opcode::Store);
+        before.into_iter().for_each(|store| self.queue(store));
+        self.queue_loads_after(inst);
+        self.erase(inst);
+    }
+
+    fn queue_loads_after(&mut self, mut inst: InstId) {
+        const MAX_DISTANCE: usize = 6;
+        for _ in 0..MAX_DISTANCE {
+            let Some(next) = self.next_inst(inst) else { return };
+            inst = next;
+            if self[inst].opcode == Opcode::Load {
+                self.queue(inst);
+            }
+        }
+    }
+
     /// Whether an access through `pointer` is undefined: it is undef, or null or a step from null where that is invalid.
     fn is_invalid_address(&self, pointer: Value) -> bool {
         let base = self.matches(pointer, Opcode::Gep).map_or(pointer, |[base]| base);
@@ -98,10 +117,11 @@ impl Combiner<'_> {
         load.into()
     }
 
-    pub fn store(&mut self, value: Value, address: Value, access: Access, tags: Attachments) {
+    pub fn store(&mut self, value: Value, address: Value, access: Access, tags: Attachments) -> InstId {
         let operation = Operation::new(Opcode::Store, Type::VOID).with_detail(Detail::Access(access));
         let store = self.build(|b| b.insert(operation, &[value, address]));
         self.set_attachments(store, tags);
+        store
     }
 
     /// Whether `access` can be made at the type `ty`. Atomic ones are restricted to scalars.

@@ -18,14 +18,13 @@ pub(crate) fn fold(c: &mut Combiner, store: InstId) -> Folded {
         || c.cx.is_undef(value) && is_uninitialized(c, store, Location::of(c.cx, c, store)?)
         || is_read_only(c, address)
     {
-        c.erase(store);
+        c.erase_write(store);
         return changed("idle-store");
     }
     retype(c, store, access)
         .or_else(|| unpack(c, store, access))
         .or_else(|| look_back(c, store, access))
-        .or_else(|| super::load::skip_null_arm(c, store, 1))
-        .or_else(|| super::load::skip_sole_index(c, store, 1))
+        .or_else(|| super::load::simplify_address(c, store, 1))
 }
 
 /// Whether nothing has written `location`, a part of an `alloca`, when `inst` runs. Only then is a write of undef idle:
@@ -134,6 +133,6 @@ fn look_back(c: &mut Combiner, store: InstId, access: Access) -> Folded {
         let is_as_atomic = source_access.is_simple() || source_access.is_unordered() && access.ordering.is_some();
         (is_covered && is_unseen && is_as_atomic).then_some(source)?
     };
-    c.erase(doomed);
+    c.erase_write(doomed);
     changed(if doomed == store { "store-of-load" } else { "overwritten-store" })
 }

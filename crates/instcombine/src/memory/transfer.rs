@@ -39,7 +39,7 @@ pub(crate) fn fold(c: &mut Combiner, call: InstId) -> Folded {
     let transfer =
         Transfer { call, to, from, length, is_copy, access: Access { volatile, ordering, ..Access::default() } };
     if c.cx.is_zero(length) || !volatile && is_idle(c, &transfer) {
-        c.erase(call);
+        c.erase_write(call);
         return changed("idle-transfer");
     }
     let is_invalid = |pointer: Value| pointer.is_constant() && c.is_invalid_address(pointer);
@@ -68,7 +68,7 @@ pub(super) fn alignment(c: &Combiner, call: InstId, index: usize) -> Align {
 
 fn raise_alignment(c: &mut Combiner, call: InstId, index: usize, pointer: Value) -> bool {
     let known = c.facts().alignment(pointer);
-    let is_higher = known > alignment(c, call, index).bytes();
+    let is_higher = known > alignment(c, call, index).bytes() && !c.cx.is_zero(pointer);
     if is_higher {
         c.add_param_attribute(call, index, Attribute::Int(AttrKind::Alignment, known));
     }

@@ -80,7 +80,9 @@ fn to_bytes(c: &mut Combiner, inst: InstId) -> Folded {
     let (&base, indices) = c.operands(inst).split_first()?;
     (c[inst].ty.is_pointer() && indices.iter().all(|index| index.is_constant())).then_some(())?;
     let offset = Gep::of(c.cx, Some(c), inst.into())?.constant_offset(c.cx)?;
-    restate(c, inst, Type::I8, &[base, c.int(c.cx.index_type(c[inst].ty), offset)]);
+    let bytes = c.int(c.cx.index_type(c[inst].ty), offset);
+    restate(c, inst, Type::I8, &[base, bytes]);
+    infer_flags(c, inst, c.cx.as_i64(bytes));
     changed("gep-in-bytes")
 }
 
