@@ -74,17 +74,53 @@ fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
+#[inline]
+fn shard_and_hash(key: &(impl Hash + ?Sized)) -> (usize, u32) {
+    let hash = FxBuildHasher.hash_one(key);
+    ((hash >> 32) as usize % SHARDS, hash as u32)
+}
+
 impl SharedIndex {
     fn with_shard<R>(&self, key: &(impl Hash + ?Sized), work: impl FnOnce(&mut HashTable<Slot>, u32) -> R) -> R {
-        let hash = FxBuildHasher.hash_one(key);
-        let mut shard = self.shards[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
-        work(&mut shard, hash as u32)
+        let (shard, hash) = shard_and_hash(key);
+        work(&mut self.shards[shard].lock().unwrap_or_else(PoisonError::into_inner), hash)
     }
 
-    pub(crate) fn reserve(&mut self, count: usize) {
-        for shard in &mut self.shards {
-            shard.get_mut().unwrap_or_else(PoisonError::into_inner).reserve(count / SHARDS, |slot| spread(slot.hash));
-        }
+    /// Enters each item below `count` that `item` gives, and tells whether all of them were new.
+    ///
+    /// The items are first sorted by shard. Then one thread fills each shard, which needs no lock and stays in cache.
+    pub(crate) fn insert_all<'t, T: Hash + Eq + 't>(
+        &mut self,
+        count: usize,
+        item: impl Fn(u32) -> Option<&'t T> + Sync,
+    ) -> bool {
+        const CHUNK: usize = 1 << 14;
+        let sorted = crate::parallel::map((0..count).step_by(CHUNK), |first| {
+            let mut slots: [Vec<Slot>; SHARDS] = Default::default();
+            for index in first as u32..count.min(first + CHUNK) as u32 {
+                if let Some(item) = item(index) {
+                    let (shard, hash) = shard_and_hash(item);
+                    slots[shard].push(Slot { hash, index });
+                }
+            }
+            slots
+        });
+        let fill = |(shard, table): (usize, &mut Mutex<HashTable<Slot>>)| {
+            let table = table.get_mut().unwrap_or_else(PoisonError::into_inner);
+            table.reserve(sorted.iter().map(|slots| slots[shard].len()).sum(), |slot| spread(slot.hash));
+            let mut all_are_new = true;
+            for &new in sorted.iter().flat_map(|slots| &slots[shard]) {
+                let is_it = |slot: &Slot| slot.hash == new.hash && item(slot.index) == item(new.index);
+                all_are_new &=
+                    table.entry(spread(new.hash), is_it, |slot| spread(slot.hash)).or_insert(new).get().index
+                        == new.index;
+            }
+            all_are_new
+        };
+        let shards = self.shards.iter_mut().enumerate();
+        let were_new: Vec<_> =
+            if count < CHUNK { shards.map(fill).collect() } else { crate::parallel::map(shards, fill) };
+        !were_new.contains(&false)
     }
 
     pub(crate) fn find(&self, key: &(impl Hash + ?Sized), is_key: impl Fn(u32) -> bool) -> Option<u32> {

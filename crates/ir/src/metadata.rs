@@ -287,9 +287,12 @@ impl Context {
         self.metadata.nodes.settle()
     }
 
-    /// Makes room for so many more nodes that are not distinct to be found by content.
-    pub fn reserve_unique_nodes(&mut self, count: usize) {
-        self.metadata.uniqued.reserve(count);
+    /// [`Context::unique_node`] for every node, but much faster. Tells whether no two nodes were found equal.
+    pub fn unique_all_nodes(&mut self) -> bool {
+        let nodes = &*self.metadata.nodes.settle();
+        self.metadata
+            .uniqued
+            .insert_all(nodes.len(), |index| Some(&nodes[index as usize]).filter(|node| !node.distinct))
     }
 
     /// The known node that equals `node`, which becomes that node if there is none. A distinct node equals only itself.

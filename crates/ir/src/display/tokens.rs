@@ -27,21 +27,10 @@ fn decimal(number: u64) -> (u64, usize) {
 
 const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
 
-/// Whether `test` holds for all bytes. Written so, sixteen are tested at once.
+/// Whether `test` holds for all bytes. Without an early exit the loop is vectorized.
 #[inline]
 fn all(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
-    let all_of = |part: &[u8]| part.iter().fold(true, |all, &byte| all & test(byte));
-    let all_of_chunk = |chunk: &[u8; 16]| {
-        let mut failures = [0; 16];
-        for (failure, &byte) in failures.iter_mut().zip(chunk) {
-            *failure = if test(byte) { 0 } else { 0xff };
-        }
-        u128::from_le_bytes(failures) == 0
-    };
-    match bytes.last_chunk() {
-        Some(last) => all_of_chunk(last) && bytes.as_chunks().0.iter().all(all_of_chunk),
-        None => all_of(bytes),
-    }
+    bytes.iter().fold(0, |failures, &byte| failures | u8::from(!test(byte))) == 0
 }
 
 #[inline]
@@ -60,7 +49,9 @@ fn is_plain_name(name: &[u8]) -> bool {
         }
         table
     };
-    if name.len() < 16 { all(name, |byte| IS_PLAIN[usize::from(byte)]) } else { all(name, is_name_byte) }
+    // A name that needs quotes mostly shows it early.
+    let (start, rest) = name.split_at(name.len().min(16));
+    start.iter().all(|&byte| IS_PLAIN[usize::from(byte)]) && all(rest, is_name_byte)
 }
 
 #[inline]

@@ -150,7 +150,7 @@ fn named_result(build: &mut Builder<'_>, old: InstId, new: GlobalId, arguments: 
     last
 }
 
-/// The `alloca` that `pointer` is, but for casts and offsets of zero.
+/// The `alloca` that `pointer` is, but for casts, offsets of zero and calls that return their argument.
 fn underlying_alloca(cx: &Context, body: &Body, mut pointer: Value) -> Option<InstId> {
     // Unreachable code can hold a cycle of casts.
     for _ in 0..1000 {
@@ -159,7 +159,7 @@ fn underlying_alloca(cx: &Context, body: &Body, mut pointer: Value) -> Option<In
             (Opcode::Alloca, _) => return Some(inst),
             (Opcode::BitCast | Opcode::AddrSpaceCast, &[source]) => source,
             (Opcode::Gep, [base, indices @ ..]) if indices.iter().all(|&index| cx.is_zero(index)) => *base,
-            _ => return None,
+            _ => body.call(inst)?.returned_argument(cx)?,
         };
     }
     None

@@ -76,7 +76,12 @@ fn plan(cx: &Context, name: &[u8], ty: Type) -> Option<Plan> {
     let (intrinsic, old) = (current?, cx.as_function(ty)?);
     let (mut result, mut params) = (old.result, old.params.clone());
     let rewrite = match (intrinsic, &old.params[..]) {
-        _ if intrinsic.overloads(cx, ty).is_some() => Rewrite::Same,
+        _ if let Some(overloads) = intrinsic.overloads(cx, ty) => {
+            // Where LLVM renames one of these, it makes the calls anew, without their markers and metadata.
+            let is_remade = matches!(intrinsic, Ctpop | Bitreverse | Objectsize | ConvertFromFp16 | ThreadPointer);
+            let is_renamed = cx.find_global(name).is_some() && !intrinsic.is_mangled_name(cx, &overloads, name);
+            if is_remade && is_renamed { Rewrite::Append(Default::default()) } else { Rewrite::Same }
+        }
         (Ctlz | Cttz, [_]) | (Objectsize, [_, _, _]) => Rewrite::Append([Constant::FALSE][..].into()),
         (Objectsize, [_, _]) => Rewrite::Append([Constant::FALSE; 2].into()),
         (PtrAnnotation | VarAnnotation, &[_, text, _, _]) => Rewrite::Append([cx.zero(text)][..].into()),

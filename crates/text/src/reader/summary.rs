@@ -32,7 +32,7 @@ impl Parser<'_> {
         // LLVM checks an entry's commas only when it links.
         while !self.input.eat(close) {
             items.push(self.nested(Self::summary_value)?);
-            self.input.eat(b',');
+            while self.input.eat(b',') {}
         }
         Ok(items)
     }

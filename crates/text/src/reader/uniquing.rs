@@ -2,30 +2,16 @@
 //! composite types with one identifier.
 
 use lapidary_ir::debug_info::flags;
-use lapidary_ir::{Context, IdSet, Node, NodeId, NodeKind, parallel};
+use lapidary_ir::{Context, IdSet, Node, NodeId, NodeKind};
 use rustc_hash::FxHashMap;
-
-/// How many nodes one thread enters in the context's table at a time.
-const CHUNK: usize = 1 << 13;
 
 /// Enters all nodes of `cx` in its table, and gives the node that stands for each. Empty if all stand for themselves,
 /// as they do in IR that LLVM printed.
 pub(super) fn merge_equal_nodes(cx: &mut Context) -> Vec<NodeId> {
     let count = cx.node_count();
-    let unique_count = cx.nodes_mut().iter().filter(|node| !node.distinct).count();
-    cx.reserve_unique_nodes(unique_count);
-    let findings = parallel::map((0..count).step_by(CHUNK), |first| {
-        let (mut has_duplicate, mut identified) = (false, Vec::new());
-        for id in (first..count.min(first + CHUNK)).map(NodeId::from_index) {
-            has_duplicate |= cx.unique_node(id) != id;
-            if cx[id].kind == NodeKind::CompositeType && cx[id].distinct {
-                identified.push(id);
-            }
-        }
-        (has_duplicate, identified)
-    });
-    let same_types = same_types(cx, findings.iter().flat_map(|(_, identified)| identified.iter().copied()));
-    if same_types.is_empty() && findings.iter().all(|&(has_duplicate, _)| !has_duplicate) {
+    let all_differ = cx.unique_all_nodes();
+    let same_types = same_types(cx);
+    if all_differ && same_types.is_empty() {
         return Vec::new();
     }
     let mut merger = Merger { cx, successors: (0..count).map(NodeId::from_index).collect() };
@@ -37,12 +23,14 @@ pub(super) fn merge_equal_nodes(cx: &mut Context) -> Vec<NodeId> {
 }
 
 /// Pairs each composite type with the first that has its identifier and tag. A definition completes a declaration.
-fn same_types(cx: &mut Context, types: impl Iterator<Item = NodeId>) -> Vec<(NodeId, NodeId)> {
+fn same_types(cx: &mut Context) -> Vec<(NodeId, NodeId)> {
     let is_declaration =
         |cx: &Context, id: NodeId| cx.as_number(cx[id].get("flags")).unwrap_or(0) & flags::node::FWD_DECL != 0;
     let mut firsts = FxHashMap::default();
     let mut pairs = Vec::new();
-    for id in types {
+    let is_composite = |&(_, node): &(usize, &Node)| node.kind == NodeKind::CompositeType;
+    let types: Vec<_> = cx.nodes_mut().iter().enumerate().filter(is_composite).map(|(index, _)| index).collect();
+    for id in types.into_iter().map(NodeId::from_index) {
         let Some(identifier) = cx[id].get("identifier") else { continue };
         let first = *firsts.entry(identifier).or_insert(id);
         if first != id && cx[first].get("tag") == cx[id].get("tag") {

@@ -31,6 +31,10 @@ use crate::reprint;
     "define void @f(i8 %x) { call void @llvm.dbg.value(metadata !DIArgList(i8 %x), metadata !0, metadata !DIExpression()), !dbg !0 ret void } !0 = !{}",
     "    #dbg_value(!DIArgList(i8 %x), !0, !DIExpression(), !0)\n  ret void"
 )]
+#[case::remade(
+    "define void @f() { tail call i8 @llvm.ctpop(i8 1) ret void } declare i8 @llvm.ctpop(i8)",
+    "= call i8 @llvm.ctpop.i8("
+)]
 #[case::scalar_tbaa("define void @f() { ret void, !tbaa !{!\"int\"} }", "!0 = !{!1, !1, i64 0}")]
 #[case::module_flag("!llvm.module.flags = !{!0} !0 = !{i32 7, !\"PIC Level\", i32 2}", "!{i32 8, !\"PIC Level\"")]
 #[case::subprogram(
