@@ -44,9 +44,6 @@ impl Parser<'_> {
             self.cache.draft.orders.push(UseListOrder { value, places, span });
         }
         self.input.expect(b'}')?;
-        if let Some((_, span)) = self.cache.draft.argument_list.take() {
-            return Err(Error::invalid("`!DIArgList` can only be the value of a debug record", span));
-        }
         self.finish_draft(function)
     }
 
@@ -87,6 +84,9 @@ impl Parser<'_> {
             return Ok(false);
         }
         let draft = &mut self.cache.draft;
+        if let Some((_, span)) = &draft.argument_list {
+            return Err(Error::invalid("`!DIArgList` can only be the value of a debug record", span.clone()));
+        }
         draft.lists.insts.push(ListedInst {
             operation,
             operands_end: draft.lists.operands.len() as u32,

@@ -25,7 +25,8 @@ pub(super) struct Names {
     pub space_is_in_doubt: AtomicBool,
     /// Whether to note where each instruction stands.
     pub maps_source: bool,
-    /// The inline nodes within numbered nodes, while those are not yet in the context.
+    /// The inline nodes within numbered nodes, while those are not yet in the context. A distinct one is keyed by
+    /// its offset too.
     pub inline_nodes: Option<Shared<FxHashMap<(Node, usize), NodeId>>>,
     /// Each kind of attachment that LLVM does not number in advance, and its first mention.
     pub custom_kinds: Shared<FxHashMap<AttachmentKind, usize>>,

@@ -320,10 +320,11 @@ impl<'r> Reader<'r> {
         let mut inline: Vec<_> =
             self.names.inline_nodes.take().map(|it| it.take()).unwrap_or_default().into_iter().collect();
         inline.sort_unstable_by_key(|&(_, id)| id);
+        let inline_offsets: Vec<_> = inline.iter().map(|&((_, offset), _)| offset).collect();
         nodes.reserve_exact(inline.len());
         nodes.extend(inline.into_iter().map(|((node, _), _)| node));
         *self.module.cx.nodes_mut() = nodes;
-        self.names.nodes.merged = uniquing::merge_equal_nodes(&mut self.module.cx);
+        self.names.nodes.merged = uniquing::merge_equal_nodes(&mut self.module.cx, &inline_offsets);
         Ok(spans.concat())
     }
 

@@ -7,10 +7,13 @@ use rustc_hash::FxHashMap;
 
 /// Enters all nodes of `cx` in its table, and gives the node that stands for each. Empty if all stand for themselves,
 /// as they do in IR that LLVM printed.
-pub(super) fn merge_equal_nodes(cx: &mut Context) -> Vec<NodeId> {
+///
+/// The last nodes are those written in place, in whichever order threads met them. `inline_offsets` tells where the
+/// distinct ones among them stand.
+pub(super) fn merge_equal_nodes(cx: &mut Context, inline_offsets: &[usize]) -> Vec<NodeId> {
     let count = cx.node_count();
     let all_differ = cx.unique_all_nodes();
-    let same_types = same_types(cx);
+    let same_types = same_types(cx, inline_offsets);
     if all_differ && same_types.is_empty() {
         return Vec::new();
     }
@@ -23,13 +26,15 @@ pub(super) fn merge_equal_nodes(cx: &mut Context) -> Vec<NodeId> {
 }
 
 /// Pairs each composite type with the first that has its identifier and tag. A definition completes a declaration.
-fn same_types(cx: &mut Context) -> Vec<(NodeId, NodeId)> {
+fn same_types(cx: &mut Context, inline_offsets: &[usize]) -> Vec<(NodeId, NodeId)> {
     let is_declaration =
         |cx: &Context, id: NodeId| cx.as_number(cx[id].get("flags")).unwrap_or(0) & flags::node::FWD_DECL != 0;
     let mut firsts = FxHashMap::default();
     let mut pairs = Vec::new();
     let is_composite = |&(_, node): &(usize, &Node)| node.kind == NodeKind::CompositeType;
-    let types: Vec<_> = cx.nodes_mut().iter().enumerate().filter(is_composite).map(|(index, _)| index).collect();
+    let mut types: Vec<_> = cx.nodes_mut().iter().enumerate().filter(is_composite).map(|(index, _)| index).collect();
+    let first_inline = cx.node_count() - inline_offsets.len();
+    types.sort_by_key(|index| index.checked_sub(first_inline).map(|inline| inline_offsets[inline]));
     for id in types.into_iter().map(NodeId::from_index) {
         let Some(identifier) = cx[id].get("identifier") else { continue };
         let first = *firsts.entry(identifier).or_insert(id);

@@ -33,6 +33,11 @@ use crate::refusal;
 #[case("define void @f() { ret void\n\ndefine void @g() { ret void }", "define", "expected `}`, found `define`")]
 #[case("define void @f() { ret void ; }\n", "", "expected `}`, but the definition ends")]
 #[case("%t = type { %u } %u = type i8", "%u", "only a struct can be used before its definition")]
+#[case(
+    "define void @f() { call void @f(metadata !DIArgList()) call void @llvm.dbg.value() ret void }",
+    "!DIArgList()",
+    "`!DIArgList` can only be the value of a debug record"
+)]
 #[case("@g = global i8 0, align 3", "3", "an alignment must be a power of two")]
 #[case("@g = global float 0x3FB999999999999A", "0x3FB999999999999A", "this number cannot have the type `float`")]
 #[case("%t = type { %u } %u = type { [1 x %t] }", "%t", "this type holds a struct that contains itself")]
