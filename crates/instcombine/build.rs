@@ -10,6 +10,7 @@ fn compile() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
     fs::write(out.join("tables.rs"), compiled.source)?;
     fs::write(out.join("steps.bin"), compiled.steps)?;
+    fs::write(out.join("jumps.bin"), compiled.jumps)?;
     Ok(fs::write(out.join("variants.bin"), compiled.variants)?)
 }
 

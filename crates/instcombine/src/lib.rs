@@ -36,7 +36,7 @@ mod operands;
 mod pointers;
 mod vectors;
 
-use combiner::{Combiner, Folded, Mode, changed, replaced};
+use combiner::{Combiner, Folded, Mode, changed, finished, replaced};
 pub use lapidary_ir::pass::FunctionPass;
 use lapidary_ir::pass::{Analyses, Preserved, Report};
 use lapidary_ir::{Body, Context};

@@ -1,10 +1,12 @@
 //! Operands that are constant, poison or undef, and the canonical order of operands.
 
-use lapidary_ir::{Constant, Detail, Flags, InstId, Opcode, Operation, Value};
+use lapidary_ir::{Constant, Context, Detail, Flags, InstId, Opcode, Operation, Value};
 use lapidary_value_facts::fold;
 use smallvec::SmallVec;
 
 use crate::{Combiner, Folded, changed, replaced};
+
+const MAX_EXPRESSION_DEPTH: u32 = 6;
 
 pub(crate) fn fold_constants(c: &mut Combiner, inst: InstId) -> Folded {
     let operands = c.operands(inst);
@@ -14,6 +16,32 @@ pub(crate) fn fold_constants(c: &mut Combiner, inst: InstId) -> Folded {
         return replaced("constant-fold", constant);
     }
     replaced("undefined-operand", c.with_undefined_operand(&c[inst], operands)?)
+}
+
+/// Folds the constant expressions among the operands, as far as the data layout allows.
+#[inline]
+pub(crate) fn fold_expressions(c: &mut Combiner, inst: InstId) -> bool {
+    let mut any = false;
+    for index in 0..c.operands(inst).len() {
+        let Some(constant) = c.operand(inst, index).as_constant().filter(|it| it.stored_index().is_some()) else {
+            continue;
+        };
+        let folded = refold(c.cx, constant, MAX_EXPRESSION_DEPTH);
+        if folded != constant {
+            c.edit(inst, |body| body.set_operand(inst, index, folded));
+            any = true;
+        }
+    }
+    any
+}
+
+fn refold(cx: &Context, constant: Constant, depth: u32) -> Constant {
+    let Some(expr) = cx.as_expr(constant).filter(|expr| depth > 0 && expr.in_range.is_none()) else { return constant };
+    let operands: SmallVec<[Constant; 4]> =
+        expr.operands.iter().map(|&operand| refold(cx, operand, depth - 1)).collect();
+    let operation = Operation::new(expr.opcode, cx.type_of(constant)).with_flags(expr.flags);
+    fold::operation(cx, &operation.with_detail(expr.source_type.map_or(Detail::None, Detail::Gep)), &operands)
+        .unwrap_or(constant)
 }
 
 /// Constants go on the right, and casts and negations right of other values, so that rules need fewer forms.

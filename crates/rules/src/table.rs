@@ -12,6 +12,22 @@ use crate::{Fact, Flags, Op, Predicate, PredicateMap};
 /// The most nodes that a pattern has.
 pub const MAX_NODES: usize = 26;
 
+/// The class of a constant. That of an instruction is the discriminant of its [`Op`].
+pub const CONSTANT: u8 = Op::ALL.len() as u8;
+/// The class of any other value.
+pub const OTHER: u8 = CONSTANT + 1;
+/// The number of classes, and so the length of a row of the jump table. An entry is a distance from the switch.
+pub const CLASSES: usize = OTHER as usize + 1;
+
+/// The number of decision trees.
+pub const TREES: usize = Op::ALL.len() + 16;
+
+/// The decision tree for a root. Comparisons have one for each predicate.
+#[inline]
+pub const fn tree(op: Op, predicate: Predicate) -> usize {
+    if matches!(op, Op::ICmp) { Op::ALL.len() + predicate.0 as usize } else { op as usize }
+}
+
 /// The index of an [`Expr`]. Zero stands for none.
 pub type ExprId = u16;
 
@@ -84,8 +100,10 @@ pub struct Action {
 /// A test of one slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Test {
-    /// It is an instruction, whichever.
-    Instruction,
+    /// Not a test: go to the step below that handles the slot's [class](CLASSES), by this row of the jump table.
+    Switch(u16),
+    /// Always fails. It ends a case of a switch, and skips the others.
+    Break,
     /// It is the operation with this discriminant. Its operands go to the slots from `operands` on.
     Is {
         /// The discriminant of an [`Op`].
@@ -127,7 +145,8 @@ impl Step {
     /// Encodes the step.
     pub fn to_bytes(self) -> [u8; Self::SIZE] {
         let (tag, [a, b]) = match self.test {
-            Test::Instruction => (0, [0; 2]),
+            Test::Switch(row) => (0, row.to_le_bytes()),
+            Test::Break => (9, [0; 2]),
             Test::Is { op, operands } => (1, [op, operands]),
             Test::Constant => (2, [0; 2]),
             Test::Literal(number) => (3, number.to_le_bytes()),
@@ -145,7 +164,7 @@ impl Step {
     #[inline(always)]
     pub fn from_bytes([tag, slot, a, b, low, high]: [u8; Self::SIZE]) -> Self {
         let test = match tag {
-            0 => Test::Instruction,
+            0 => Test::Switch(u16::from_le_bytes([a, b])),
             1 => Test::Is { op: a, operands: b },
             2 => Test::Constant,
             3 => Test::Literal(i16::from_le_bytes([a, b])),
@@ -153,7 +172,8 @@ impl Step {
             5 => Test::Predicates(u16::from_le_bytes([a, b])),
             6 => Test::Flags(Flags(a)),
             7 => Test::OneUse,
-            _ => Test::Accept(u16::from_le_bytes([a, b])),
+            8 => Test::Accept(u16::from_le_bytes([a, b])),
+            _ => Test::Break,
         };
         Self { slot, test, below: u16::from_le_bytes([low, high]) }
     }

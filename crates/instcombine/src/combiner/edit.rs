@@ -35,12 +35,15 @@ impl Combiner<'_> {
     /// `value` may be dead now, or have one use, which allows more folds of its user.
     fn lost_use(&mut self, value: Value) {
         let Some(inst) = value.as_inst() else { return };
+        let Some(first) = self.users(inst).next() else { return self.worklist.push_to_front(inst) };
         if self.has_one_use(inst) {
             self.queue_users(inst);
         }
-        if !self.is_used(inst) {
-            self.worklist.push_to_front(inst);
-        } else if self.uses(inst).nth(MAX_SECOND_USERS).is_none() || self[inst].opcode == Opcode::Alloca {
+        // Few folds look at the users of their root, and sinking does.
+        let minds_users = matches!(self[inst].opcode, Opcode::Phi | Opcode::Call | Opcode::Invoke | Opcode::ICmp)
+            || self[inst].ty.is_vector()
+            || self.parent(first) != self.parent(inst);
+        if self[inst].opcode == Opcode::Alloca || (minds_users && self.uses(inst).nth(MAX_SECOND_USERS).is_none()) {
             self.worklist.push(inst);
         }
     }
@@ -76,7 +79,9 @@ impl Combiner<'_> {
 
     /// Erases `inst` and queues nothing.
     pub(super) fn discard(&mut self, inst: InstId) {
-        self.body.salvage_debug_uses(self.cx, inst);
+        if self.has_records() {
+            self.body.salvage_debug_uses(self.cx, inst);
+        }
         self.body.erase(self.cx, inst);
         self.erased += 1;
     }

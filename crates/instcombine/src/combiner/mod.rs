@@ -43,6 +43,8 @@ pub(crate) enum Mode {
 pub(crate) struct Change {
     name: &'static str,
     replacement: Option<Value>,
+    /// Whether the instruction needs no further visit.
+    is_final: bool,
 }
 
 /// What a fold returns: `None` if it does not apply.
@@ -50,12 +52,17 @@ pub(crate) type Folded = Option<Change>;
 
 /// The fold `name` found that `value` can stand for the instruction, which the driver then erases.
 pub(crate) fn replaced(name: &'static str, value: impl Into<Value>) -> Folded {
-    Some(Change { name, replacement: Some(value.into()) })
+    Some(Change { name, replacement: Some(value.into()), is_final: false })
 }
 
 /// The fold `name` edited or erased the instruction, or others.
 pub(crate) fn changed(name: &'static str) -> Folded {
-    Some(Change { name, replacement: None })
+    Some(Change { name, replacement: None, is_final: false })
+}
+
+/// The fold `name`, which comes after all others, edited the instruction in a way that gives them nothing new.
+pub(crate) fn finished(name: &'static str) -> Folded {
+    Some(Change { name, replacement: None, is_final: true })
 }
 
 /// A function while it is being combined.
@@ -108,7 +115,7 @@ impl<'a> Combiner<'a> {
     }
 
     fn run(&mut self, report: &mut Report) -> bool {
-        let pruned = self.queue_function();
+        let prepared = self.queue_function();
         let budget = CHANGES_PER_INSTRUCTION * self.inst_capacity() + 10 * usize::from(MAX_GENERATION);
         let (mut changes, mut replacements, mut sunk, mut cycles) = (0, 0, 0, 0);
         while let Some(inst) = self.worklist.pop() {
@@ -125,7 +132,7 @@ impl<'a> Combiner<'a> {
             }
             self.visit(inst);
             let (opcode, location, first_new) = (self[inst].opcode, self.location(inst), self.inst_capacity());
-            let Some(Change { name, replacement }) = crate::folds::fold(self, inst) else {
+            let Some(Change { name, replacement, is_final }) = crate::folds::fold(self, inst) else {
                 sunk += usize::from(self.mode == Mode::Combine && crate::control::sink::sink(self, inst));
                 continue;
             };
@@ -136,13 +143,18 @@ impl<'a> Combiner<'a> {
                 remark.location = location;
             }
             replacements += usize::from(replacement.is_some_and(|value| value != inst));
-            self.commit(inst, replacement, first_new);
+            if is_final {
+                self.queue_users(inst);
+                sunk += usize::from(crate::control::sink::sink(self, inst));
+            } else {
+                self.commit(inst, replacement, first_new);
+            }
         }
         report.count(if self.mode == Mode::Combine { COMBINED } else { SIMPLIFIED }, changes);
         report.count(DEAD, self.erased.saturating_sub(replacements));
         report.count(SUNK, sunk);
         report.count(CYCLES, cycles);
-        pruned || changes + self.erased + sunk > 0
+        prepared || changes + self.erased + sunk > 0
     }
 
     /// Whether `inst` is the one being visited.
@@ -159,7 +171,7 @@ impl<'a> Combiner<'a> {
     /// Queues all that can run, so that operands come before their users, and deletes what is dead on the way.
     fn queue_function(&mut self) -> bool {
         let order = self.reverse_postorder();
-        let pruned = self.mode == Mode::Combine && reachability::clear_unreachable_blocks(self, order.len());
+        let mut prepared = self.mode == Mode::Combine && reachability::clear_unreachable_blocks(self, order.len());
         for &block in order.iter().rev() {
             let mut next = self.last_inst(block);
             while let Some(inst) = next {
@@ -168,10 +180,11 @@ impl<'a> Combiner<'a> {
                     self.discard(inst);
                 } else {
                     self.worklist.push(inst);
+                    prepared |= self.mode == Mode::Combine && crate::operands::fold_expressions(self, inst);
                 }
             }
         }
-        pruned
+        prepared
     }
 
     /// Finishes a change to `inst`. Instructions from `first_new` on were built for it, and are visited first.
@@ -203,7 +216,7 @@ impl<'a> Combiner<'a> {
         self.visit(other);
         let change = fold(self, other);
         self.visit(root);
-        let Change { name, replacement } = change?;
+        let Change { name, replacement, .. } = change?;
         self.commit(other, replacement, first_new);
         changed(name)
     }
@@ -213,11 +226,16 @@ impl<'a> Combiner<'a> {
     pub fn attempt<T>(&mut self, fold: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let first_new = self.inst_capacity();
         let outcome = fold(self);
-        if outcome.is_none() {
-            for new in (first_new..self.inst_capacity()).rev().map(InstId::from_index) {
-                self.body.erase(self.cx, new);
-            }
+        if outcome.is_none() && self.inst_capacity() > first_new {
+            self.take_back(first_new);
         }
         outcome
+    }
+
+    #[cold]
+    fn take_back(&mut self, first_new: usize) {
+        for new in (first_new..self.inst_capacity()).rev().map(InstId::from_index) {
+            self.body.erase(self.cx, new);
+        }
     }
 }

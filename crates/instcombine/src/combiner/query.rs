@@ -54,13 +54,13 @@ impl Combiner<'_> {
     /// The `x` of `xor x, -1`.
     #[inline]
     pub fn as_not(&self, value: Value) -> Option<Value> {
-        self.facts().not_of(value)
+        self.defined_by(value, Opcode::Xor).and_then(|_| self.facts().not_of(value))
     }
 
     /// The `x` of `sub 0, x`.
     #[inline]
     pub fn as_neg(&self, value: Value) -> Option<Value> {
-        self.facts().negation_of(value)
+        self.defined_by(value, Opcode::Sub).and_then(|_| self.facts().negation_of(value))
     }
 
     /// The number that a constant has in every lane that is not poison.

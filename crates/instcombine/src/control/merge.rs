@@ -3,7 +3,7 @@
 use lapidary_ir::{AttrList, BlockId, Flags, InstId, Opcode, Operation, Position, Value};
 use smallvec::SmallVec;
 
-use crate::{Combiner, Folded, replaced};
+use crate::{Combiner, Folded, changed, replaced};
 
 type Operands = SmallVec<[Value; 4]>;
 
@@ -152,4 +152,57 @@ pub(crate) fn narrow_extensions(c: &mut Combiner, phi: InstId) -> Folded {
     })?;
     let wide = c[phi].ty;
     replaced("narrow-phi", c.building_at(position, |c| c.cast(Opcode::ZExt, narrow, wide)))
+}
+
+/// A commutative operation on two selects or phis that only exchange the same two values needs neither.
+pub(crate) fn skip_exchange(c: &mut Combiner, inst: InstId) -> Folded {
+    let &[left, right, ..] = c.operands(inst) else { return None };
+    let (left, right) = (left.as_inst()?, right.as_inst()?);
+    let (first, second) = (c.operands(left), c.operands(right));
+    let pair = match (c[left].opcode, c[right].opcode) {
+        (Opcode::Select, Opcode::Select) if [first[0], first[2], first[1]] == second => [first[1], first[2]],
+        (Opcode::Phi, Opcode::Phi) if c.block_of(left) == c.block_of(right) && first.len() == second.len() => {
+            let (a, b) = (*first.first()?, second[0]);
+            let exchanges =
+                |(x, y): ((Value, BlockId), (Value, BlockId))| x.1 == y.1 && [[a, b], [b, a]].contains(&[x.0, y.0]);
+            let is_available = |value| c.dominators.value_dominates_block(c, value, c.block_of(left));
+            (c.incoming(left).zip(c.incoming(right)).all(exchanges) && is_available(a) && is_available(b))
+                .then_some([a, b])?
+        }
+        _ => return None,
+    };
+    let commutes = c[inst].opcode.is_commutative() || c.intrinsic(c.cx, inst).is_some_and(|it| it.is_commutative());
+    if !commutes || pair == [left, right].map(Value::from) {
+        return None;
+    }
+    c.set_operand(inst, 0, pair[0]);
+    c.set_operand(inst, 1, pair[1]);
+    changed("skip-exchange")
+}
+
+/// Two induction variables of one loop, combined by the operation that steps them both, are one.
+pub(crate) fn merge_recurrences(c: &mut Combiner, inst: InstId) -> Folded {
+    let opcode = c[inst].opcode;
+    let [first, second] = c.args(inst).map(|operand| {
+        let update = c.defined_by(operand, opcode)?;
+        let phi = c.defined_by(c.operand(update, 0), Opcode::Phi).filter(|&phi| c.has_one_use(phi))?;
+        let recurrence =
+            c.facts().recurrence(phi).filter(|it| it.update == update && c.uses(update).nth(2).is_none())?;
+        let is_plain = |value| c.cx.as_splat_int(value).is_some();
+        (is_plain(recurrence.start) && is_plain(recurrence.step)).then_some((phi, recurrence))
+    });
+    let ((phi, first), (other_phi, second)) = (first?, second?);
+    let block = c.block_of(phi);
+    if phi == other_phi
+        || first.entry != second.entry
+        || [other_phi, first.update, second.update].iter().any(|&it| c.block_of(it) != block)
+    {
+        return None;
+    }
+    let (start, step) = (c.binary(opcode, first.start, second.start), c.binary(opcode, first.step, second.step));
+    let merged = phi_of(c, phi, |_, _| Some(start))?.as_inst()?;
+    let position = c.first_insertion_point(block)?;
+    let update = c.building_at(position, |c| c.binary(opcode, merged, step));
+    c.set_operand(merged, if c.operand(phi, 0) == first.update { 0 } else { 2 }, update);
+    replaced("merge-recurrences", update)
 }

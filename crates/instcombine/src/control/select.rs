@@ -1,9 +1,12 @@
 //! Selects of any type: decided ones, those with an undefined arm, and those that a phi can make.
 
-use lapidary_ir::{BlockId, Constant, ConstantKind, InstId, IntPredicate, Opcode, Position, Value};
+use lapidary_ir::{BlockId, Constant, ConstantKind, InstId, IntPredicate, Opcode, Position, Use, Value};
 use lapidary_value_facts::fold;
 
 use crate::{Combiner, Folded, changed, replaced};
+
+/// A select with more uses than this is not replaced in the blocks where its arm is known.
+const MAX_USES: usize = 32;
 
 /// The constant vector that two are, but for lanes where one is poison.
 fn merge_lanes(c: &Combiner, a: Value, b: Value) -> Option<Constant> {
@@ -59,6 +62,28 @@ pub(crate) fn fold_user_first(c: &mut Combiner, compare: InstId) -> Folded {
     };
     let select = c.users(compare).take(4).find(picks_tested).filter(|&select| c.is_live(c.block_of(select)))?;
     c.fold_other(select, crate::matcher::apply_rules)
+}
+
+/// Past a branch that finds a select unequal to one of its arms, it is the other arm.
+pub(crate) fn narrow_by_branch(c: &mut Combiner, compare: InstId) -> Folded {
+    let (predicate, select, excluded) =
+        c.as_icmp(compare.into()).filter(|it| it.0.is_equality() && it.2.is_constant())?;
+    let [_, then, other] = c.matches(select, Opcode::Select).filter(|_| c.facts().is_well_defined(excluded))?;
+    let rest = if then == excluded { other } else { (other == excluded).then_some(then)? };
+    let branch = c.sole_user(compare).filter(|&user| c[user].opcode == Opcode::CondBr)?;
+    let (from, to) =
+        (c.block_of(branch), c.operand(branch, if predicate == IntPredicate::Ne { 1 } else { 2 }).as_block()?);
+    let others: Vec<Use> = c.uses(select).filter(|it| it.user != compare).take(MAX_USES + 1).collect();
+    let is_past = |&it: &Use| c.dominators.edge_dominates_use(c, from, to, it);
+    if others.is_empty()
+        || others.len() > MAX_USES
+        || c.operand(branch, 1) == c.operand(branch, 2)
+        || !others.iter().all(is_past)
+    {
+        return None;
+    }
+    others.into_iter().for_each(|it| c.set_operand(it.user, it.index, rest));
+    changed("select-past-branch")
 }
 
 /// A select in an arm of another, whose condition the outer one decides.

@@ -1,6 +1,6 @@
 //! Doing an operation on each input of a select or phi instead, where that simplifies.
 
-use lapidary_ir::{BlockId, InstId, Opcode, Position, Value};
+use lapidary_ir::{BlockId, InstId, Intrinsic, Opcode, Position, Value};
 use lapidary_value_facts::{Comparison, fold};
 use smallvec::SmallVec;
 
@@ -148,7 +148,9 @@ pub(crate) fn through_phi(c: &mut Combiner, inst: InstId) -> Folded {
             || (opcode == Opcode::Select && c.dominators.value_dominates_block(c, operand, block))
     };
     let changes_width = c[inst].ty.is_integer() && c[phi].ty.is_integer() && opcode.is_cast();
-    if !c.users(phi).all(is_twin)
+    let is_shared = !c.users(phi).all(is_twin);
+    let is_table = || opcode == Opcode::ICmp && c.incoming(phi).all(|entry| entry.0.is_constant());
+    if (is_shared && !(c.operands(phi).len() <= 2 * MAX_DECIDED_INPUTS && is_table()))
         || !c.operands(inst).iter().all(is_available)
         || c.operands(phi).len() > 2 * MAX_INPUTS
         || (changes_width && !c.should_change_width(c.width(phi), c.width(inst)))
@@ -165,17 +167,24 @@ pub(crate) fn through_phi(c: &mut Combiner, inst: InstId) -> Folded {
         let simplified = c.asking_at(branch, |c| {
             c.simplify_with(inst, &operands).or_else(|| decided_on_edge(c, inst, &operands, branch, block))
         });
+        // A test of a three-way comparison is sure to become a plain one.
+        let order = operands[0]
+            .as_inst()
+            .filter(|&it| opcode == Opcode::ICmp && operands[1].is_constant() && c.has_one_use(it));
+        let order = order.filter(|&it| matches!(c.intrinsic(c.cx, it), Some(Intrinsic::Ucmp | Intrinsic::Scmp)));
+        let simplified = simplified
+            .or_else(|| order.map(|it| c.building_at(Position::After(it), |c| speculate(c, inst, &operands))));
         if simplified.is_none() {
             // Around a loop the operation would only come back, and on a critical edge it would run in vain.
             let is_plain_edge = c[branch].opcode == Opcode::Br && !c.dominators.dominates(block, from);
-            if left_over.is_some() || !is_plain_edge || opcode.is_division() {
+            if left_over.is_some() || is_shared || !is_plain_edge || opcode.is_division() {
                 return None;
             }
             left_over = Some((branch, operands));
         }
         inputs.push((simplified, from));
     }
-    let twins: SmallVec<[InstId; 2]> = c.users(phi).filter(|&user| user != inst).collect();
+    let twins: SmallVec<[InstId; 2]> = c.users(phi).take_while(|_| !is_shared).filter(|&user| user != inst).collect();
     let built =
         left_over.map(|(branch, operands)| c.building_at(Position::Before(branch), |c| speculate(c, inst, &operands)));
     let incoming: SmallVec<[_; 4]> =

@@ -16,6 +16,19 @@ impl Combiner<'_> {
 
 /// A comparison whose result is known.
 pub(crate) fn decide(c: &mut Combiner, inst: InstId) -> Folded {
+    if is_extended(c, inst) { None } else { known_result(c, inst) }
+}
+
+/// One of an extended value waits until the rules have had their turn, as they mostly narrow it.
+pub(crate) fn decide_extended(c: &mut Combiner, inst: InstId) -> Folded {
+    if is_extended(c, inst) { known_result(c, inst) } else { None }
+}
+
+fn is_extended(c: &Combiner, compare: InstId) -> bool {
+    c.operand(compare, 0).as_inst().is_some_and(|left| matches!(c[left].opcode, Opcode::ZExt | Opcode::SExt))
+}
+
+fn known_result(c: &Combiner, inst: InstId) -> Folded {
     let (predicate, left, right) = c.as_icmp(inst.into())?;
     replaced("known-comparison", c.int(c[inst].ty, c.facts().compare(predicate, left, right)?.into()))
 }

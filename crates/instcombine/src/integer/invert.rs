@@ -3,7 +3,7 @@
 use lapidary_ir::{AttachmentKind, Detail, Flags, InstId, IntPredicate, Intrinsic, Opcode, Use, Value};
 use smallvec::SmallVec;
 
-use crate::{Combiner, Folded, changed, replaced};
+use crate::{Combiner, Folded, changed, finished, replaced};
 
 const MAX_DEPTH: u32 = 6;
 /// Conditions with more users than this are left as they are.
@@ -168,9 +168,11 @@ impl Combiner<'_> {
             if self[user].opcode == Opcode::Xor {
                 self.replace(user, complement);
             } else {
-                self.set_operand(user, 0, complement);
                 self.swap_arms(user);
-                self.note_condition(user);
+                if complement != inst {
+                    self.set_operand(user, 0, complement);
+                    self.note_condition(user);
+                }
             }
         }
     }
@@ -188,8 +190,10 @@ fn inverse(detail: Detail) -> Detail {
 fn invert_comparison(c: &mut Combiner, compare: InstId) {
     c.operation_mut(compare).detail = inverse(c[compare].detail);
     // A variable that held the comparison must not show its opposite.
-    let unknown = c.cx.poison(c[compare].ty);
-    c.edit(compare, |body| body.replace_debug_uses(compare, unknown));
+    if c.has_records() {
+        let unknown = c.cx.poison(c[compare].ty);
+        c.edit(compare, |body| body.replace_debug_uses(compare, unknown));
+    }
     c.give_users_complement(compare, compare.into());
 }
 
@@ -211,7 +215,7 @@ pub(crate) fn prefer_strict_predicate(c: &mut Combiner, inst: InstId) -> Folded 
         return None;
     }
     invert_comparison(c, inst);
-    changed("invert-predicate")
+    finished("invert-predicate")
 }
 
 /// `~a & b` as `~(a | ~b)`, where `~b` is free and the users absorb the outer `not`.

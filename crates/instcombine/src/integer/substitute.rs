@@ -138,7 +138,8 @@ pub(crate) fn merge_arms(c: &mut Combiner, select: InstId) -> Folded {
         for equation in Equation::following(c, condition, holds) {
             let mut stripped = Stripped::new();
             let exact = equation.exactly(c, kept, MAX_DEPTH, &mut stripped).unwrap_or(kept);
-            let agree = exact == picked || equation.refine(c, picked, MAX_DEPTH) == Some(exact);
+            let fills_undef = c.cx.is_undef(picked) && c.cx.as_splat_int(exact).is_some();
+            let agree = exact == picked || fills_undef || equation.refine(c, picked, MAX_DEPTH) == Some(exact);
             if agree && (stripped.is_empty() || c.mode == crate::Mode::Combine) {
                 stripped.into_iter().for_each(|inst| c.set_flags(inst, Flags::empty()));
                 return replaced("equal-arms", kept);

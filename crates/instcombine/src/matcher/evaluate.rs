@@ -1,6 +1,6 @@
 //! The conditions and constants of a rule, for one match.
 
-use lapidary_ir::{ApInt, Constant, Opcode, Type, Value};
+use lapidary_ir::{ApInt, Constant, IntPredicate, Opcode, Type, Value};
 use lapidary_rules::table::{Expr, ExprId, Kind, Ty};
 use lapidary_rules::{Fact, Op, Predicate};
 use lapidary_value_facts::{Overflow, fold};
@@ -123,7 +123,12 @@ impl Match<'_> {
             false => c.facts().overflow(opcode, signed, value(a), value(b)) == Overflow::Never,
         };
         match fact {
-            Fact::Known => c.facts().compare(ir_predicate(self.predicate(c, third)), value(a), value(b)) == Some(true),
+            Fact::Known => match (ir_predicate(self.predicate(c, third)), expr(b).0) {
+                (IntPredicate::Sge, Kind::Literal(0)) => c.facts().is_non_negative(value(a)),
+                (IntPredicate::Slt, Kind::Literal(0)) => c.facts().is_negative(value(a)),
+                (IntPredicate::Ne, Kind::Literal(0)) => c.facts().is_non_zero(value(a)),
+                (predicate, _) => c.facts().compare(predicate, value(a), value(b)) == Some(true),
+            },
             Fact::Clear | Fact::Disjoint if on_constants => !number(a).intersects(&number(b)),
             Fact::Clear => c.facts().masked_is_zero(value(a), &number(b)),
             Fact::Disjoint => c.facts().have_no_common_bits(value(a), value(b)),

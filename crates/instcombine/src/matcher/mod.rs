@@ -9,7 +9,7 @@ mod vocabulary;
 use std::sync::LazyLock;
 
 use lapidary_ir::{ConstantKind, InstId, Operation, Value};
-use lapidary_rules::table::{Action, Step, Test, Variant};
+use lapidary_rules::table::{self, Action, Step, Test, Variant};
 use lapidary_rules::{Flags, Op, Predicate, PredicateMap};
 use smallvec::SmallVec;
 
@@ -20,11 +20,9 @@ mod tables {
 }
 
 static STEPS: &[[u8; Step::SIZE]] = include_bytes!(concat!(env!("OUT_DIR"), "/steps.bin")).as_chunks().0;
+static JUMPS: &[[u8; 2]] = include_bytes!(concat!(env!("OUT_DIR"), "/jumps.bin")).as_chunks().0;
 static VARIANTS: &[[u8; Variant::SIZE]] = include_bytes!(concat!(env!("OUT_DIR"), "/variants.bin")).as_chunks().0;
 static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| tables::TEXTS.lines().collect());
-
-/// The `op` of a slot that holds no instruction that rules know.
-const NO_OP: u8 = u8::MAX;
 
 /// An operation that need not exist as an instruction, and the values below it that the walk has loaded.
 struct Subject {
@@ -33,7 +31,7 @@ struct Subject {
     flags: Flags,
     predicate: Predicate,
     values: [Value; 256],
-    ops: [u8; 256],
+    classes: [u8; 256],
 }
 
 /// A rule whose shape fits.
@@ -79,14 +77,18 @@ impl Subject {
     #[inline]
     fn new(root: &Operation, value: Value) -> Self {
         let predicate = vocabulary::predicate_of(root);
-        Self { root: *root, flags: Flags(0), predicate, values: [value; 256], ops: [NO_OP; 256] }
+        Self { root: *root, flags: Flags(0), predicate, values: [value; 256], classes: [table::OTHER; 256] }
     }
 
     #[inline]
     fn load(&mut self, c: &Combiner, first: u8, operands: &[Value]) {
         for (slot, &value) in (usize::from(first)..256).zip(operands) {
-            let op = value.as_inst().and_then(|inst| vocabulary::op_of(c, &c[inst], c.operands(inst)));
-            (self.values[slot], self.ops[slot]) = (value, op.map_or(NO_OP, |op| op as u8));
+            self.values[slot] = value;
+            self.classes[slot] = match value.as_inst() {
+                Some(inst) => vocabulary::op_of(c, &c[inst], c.operands(inst)).map_or(table::OTHER, |op| op as u8),
+                None if value.is_constant() => table::CONSTANT,
+                None => table::OTHER,
+            };
         }
     }
 
@@ -117,16 +119,21 @@ impl Subject {
         } else {
             self.load(c, 1, &operands[..op.arity()]);
         }
-        // A tree's first step asks for the root's operation.
-        let steps = &STEPS[tables::TREES[op as usize]..tables::TREES[op as usize + 1]];
-        let (mut next, mut found) = (1, SmallVec::new());
+        let tree = table::tree(op, self.predicate);
+        let steps = &STEPS[tables::TREES[tree]..tables::TREES[tree + 1]];
+        let (mut next, mut found) = (0, SmallVec::new());
         while let Some(&bytes) = steps.get(next) {
             let Step { slot, test, below } = Step::from_bytes(bytes);
             let value = self.values[usize::from(slot)];
             let passes = match test {
-                Test::Instruction => self.ops[usize::from(slot)] != NO_OP,
+                Test::Switch(row) => {
+                    let entry = usize::from(row) * table::CLASSES + usize::from(self.classes[usize::from(slot)]);
+                    next += usize::from(u16::from_le_bytes(JUMPS[entry]));
+                    continue;
+                }
+                Test::Break => false,
                 Test::Is { op, operands } => {
-                    let fits = self.ops[usize::from(slot)] == op;
+                    let fits = self.classes[usize::from(slot)] == op;
                     if fits {
                         self.load(c, operands, &c.operands(self.inst(slot))[..Op::ALL[usize::from(op)].arity()]);
                     }
@@ -140,13 +147,17 @@ impl Subject {
                 Test::Flags(flags) => self.flags(c, slot).contains(flags),
                 Test::OneUse => c.has_one_use(value),
                 Test::Accept(variant) => {
-                    found.extend(admits(variant).then_some(variant));
+                    if admits(variant) {
+                        found.push(variant);
+                    }
                     true
                 }
             };
             next += 1 + if passes { 0 } else { usize::from(below) };
         }
-        found.sort_unstable();
+        if found.len() > 1 {
+            found.sort_unstable();
+        }
         found
     }
 

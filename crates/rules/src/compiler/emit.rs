@@ -1,6 +1,6 @@
 //! Writes the tables for a build script.
 
-use super::tree::Forest;
+use super::tree::{Forest, Layout};
 use super::{Error, Rule, RuleSet};
 use crate::table::Kind;
 
@@ -8,11 +8,13 @@ use crate::table::Kind;
 #[derive(Debug)]
 pub struct Compiled {
     /// Rust for `include!` in a module of its own. It defines `EXPRS`; `RULES` and `TEXTS`, in the order of
-    /// [`RuleSet::rules`]; `TREES`, the first step for each [`crate::Op`]; and `SIMPLIFYING_VARIANTS`, the number of
+    /// [`RuleSet::rules`]; `TREES`, the first step of each [`crate::table::tree`]; and `SIMPLIFYING_VARIANTS`, the number of
     /// leading variants that create no instruction.
     pub source: String,
     /// The encoded steps.
     pub steps: Vec<u8>,
+    /// The jump table, in little-endian entries of two bytes.
+    pub jumps: Vec<u8>,
     /// The encoded variants.
     pub variants: Vec<u8>,
 }
@@ -39,7 +41,7 @@ impl RuleSet {
                 simplifying = forest.variants.len();
             }
         }
-        let (steps, trees) = forest.flatten()?;
+        let Layout { steps, jumps, starts: trees } = forest.flatten()?;
         let exprs = &self.pool.exprs;
         let actions: Vec<_> = self.rules.iter().map(|rule| rule.action).collect();
         let texts = self.rules.iter().map(|rule| rule.text.as_str()).collect::<Vec<_>>().join("\n");
@@ -55,6 +57,7 @@ impl RuleSet {
         Ok(Compiled {
             source,
             steps: steps.into_iter().flat_map(|step| step.to_bytes()).collect(),
+            jumps: jumps.into_iter().flatten().flat_map(u16::to_le_bytes).collect(),
             variants: forest.variants.into_iter().flat_map(|variant| variant.to_bytes()).collect(),
         })
     }

@@ -1,7 +1,7 @@
 //! From patterns to one decision tree per operation.
 
 use super::{Error, Rule, Shape};
-use crate::table::{MAX_NODES, Step, Test, Variant};
+use crate::table::{self, CLASSES, CONSTANT, MAX_NODES, OTHER, Step, Test, Variant};
 use crate::{Op, Predicate, PredicateMap};
 
 /// A test of a slot.
@@ -23,26 +23,76 @@ impl Trie {
         self.children[index].1.insert(rest);
     }
 
-    /// Puts siblings that ask one slot for different operations behind one check, which most operands fail.
-    fn guard(&mut self) {
-        self.children.iter_mut().for_each(|child| child.1.guard());
-        let asks = |child: &(Check, Trie), slot| matches!(child.0, (tested, Test::Is { .. }) if tested == slot);
-        let slots: Vec<u8> = self.children.iter().map(|child| child.0.0).collect();
+    /// Lays the trie out. Siblings that ask one slot for different classes become a switch.
+    fn flatten(&self, layout: &mut Layout) -> Result<(), Error> {
+        let mut slots: Vec<u8> = self.children.iter().map(|child| child.0.0).collect();
+        slots.sort_unstable();
+        slots.dedup();
         for slot in slots {
-            if self.children.iter().filter(|child| asks(child, slot)).count() > 2 {
-                let children = self.children.extract_if(.., |child| asks(child, slot)).collect();
-                self.children.push(((slot, Test::Instruction), Trie { children }));
+            let siblings = self.children.iter().filter(|child| child.0.0 == slot);
+            let (mut cases, mut plain): (Vec<_>, Vec<_>) = siblings.partition(|child| class(child.0.1).is_some());
+            if cases.len() < 2 {
+                plain.append(&mut cases);
             }
+            plain.into_iter().try_for_each(|child| layout.subtree(child))?;
+            if cases.is_empty() {
+                continue;
+            }
+            cases.sort_by_key(|child| class(child.0.1));
+            let (row, start) = (layout.jumps.len(), layout.steps.len());
+            layout.jumps.push([0; CLASSES]);
+            layout.steps.push(Step { slot, test: Test::Switch(narrow(row)?), below: 0 });
+            let mut breaks = Vec::new();
+            for case in cases.chunk_by(|a, b| class(a.0.1) == class(b.0.1)) {
+                if layout.steps.len() > start + 1 {
+                    breaks.push(layout.steps.len());
+                    layout.steps.push(Step { slot, test: Test::Break, below: 0 });
+                }
+                layout.jumps[row][usize::from(class(case[0].0.1).unwrap_or(OTHER))] =
+                    narrow(layout.steps.len() - start)?;
+                case.iter().try_for_each(|child| layout.subtree(child))?;
+            }
+            breaks.into_iter().try_for_each(|at| layout.close(at))?;
+            let end = narrow(layout.steps.len() - start)?;
+            layout.jumps[row].iter_mut().filter(|jump| **jump == 0).for_each(|jump| *jump = end);
         }
+        Ok(())
+    }
+}
+
+/// The one class of values that can pass `test`.
+fn class(test: Test) -> Option<u8> {
+    match test {
+        Test::Is { op, .. } => Some(op),
+        Test::Constant | Test::Literal(_) => Some(CONSTANT),
+        _ => None,
+    }
+}
+
+fn narrow(count: usize) -> Result<u16, Error> {
+    count.try_into().map_err(|_| Error::TooMany("steps"))
+}
+
+/// The trees as a matcher walks them.
+#[derive(Default)]
+pub(super) struct Layout {
+    pub steps: Vec<Step>,
+    pub jumps: Vec<[u16; CLASSES]>,
+    /// Where each tree starts. A last entry ends the last tree.
+    pub starts: Vec<usize>,
+}
+
+impl Layout {
+    fn subtree(&mut self, &((slot, test), ref below): &(Check, Trie)) -> Result<(), Error> {
+        let at = self.steps.len();
+        self.steps.push(Step { slot, test, below: 0 });
+        below.flatten(self)?;
+        self.close(at)
     }
 
-    fn flatten(&self, steps: &mut Vec<Step>) -> Result<(), Error> {
-        for &((slot, test), ref subtree) in &self.children {
-            let at = steps.len();
-            steps.push(Step { slot, test, below: 0 });
-            subtree.flatten(steps)?;
-            steps[at].below = (steps.len() - at - 1).try_into().map_err(|_| Error::TooMany("steps"))?;
-        }
+    /// Has the step `at` skip all that follows it so far.
+    fn close(&mut self, at: usize) -> Result<(), Error> {
+        self.steps[at].below = narrow(self.steps.len() - at - 1)?;
         Ok(())
     }
 }
@@ -57,7 +107,7 @@ pub(super) struct Forest {
 
 impl Forest {
     pub fn new() -> Self {
-        Self { tries: Op::ALL.iter().map(|_| Trie::default()).collect(), expanded: Vec::new(), variants: Vec::new() }
+        Self { tries: (0..table::TREES).map(|_| Trie::default()).collect(), expanded: Vec::new(), variants: Vec::new() }
     }
 
     /// Adds every commuted form of `rule`. Constants stay on the right, where the optimizer puts them first.
@@ -74,7 +124,17 @@ impl Forest {
             let mut variant = Variant { rule: index, swapped, slots: [0; MAX_NODES] };
             let mut checks = self.checks(rule, &mut variant)?;
             checks.push((0, Test::Accept(self.variants.len().try_into().map_err(|_| Error::TooMany("variants"))?)));
-            self.tries[root as usize].insert(&checks);
+            // The choice of tree settles the root's operation and predicate.
+            let restriction = checks.extract_if(.., |check| matches!(check, (0, Test::Predicates(_)))).last();
+            let admits = |predicate: &Predicate| !matches!(restriction, Some((_, Test::Predicates(set))) if set & predicate.bit() == 0);
+            for predicate in Predicate::NAMED
+                .map(|named| named.0)
+                .into_iter()
+                .filter(admits)
+                .take(if root == Op::ICmp { 10 } else { 1 })
+            {
+                self.tries[table::tree(root, predicate)].insert(&checks[1..]);
+            }
             self.variants.push(variant);
         }
         Ok(())
@@ -125,14 +185,12 @@ impl Forest {
         u8::try_from(3 * index + 3).map(|last| last - 2).map_err(|_| Error::TooMany("positions in patterns"))
     }
 
-    /// All steps, and where the tree of each operation starts; a last entry ends the last tree.
-    pub fn flatten(&mut self) -> Result<(Vec<Step>, Vec<usize>), Error> {
-        let (mut steps, mut starts) = (Vec::new(), vec![0]);
-        for trie in &mut self.tries {
-            trie.guard();
-            trie.flatten(&mut steps)?;
-            starts.push(steps.len());
+    pub fn flatten(&self) -> Result<Layout, Error> {
+        let mut layout = Layout { starts: vec![0], ..Layout::default() };
+        for trie in &self.tries {
+            trie.flatten(&mut layout)?;
+            layout.starts.push(layout.steps.len());
         }
-        Ok((steps, starts))
+        Ok(layout)
     }
 }
