@@ -6,6 +6,7 @@ use lapidary_ir::{AttachmentKind, AttrList, AttrSet, GlobalId, IdSet, NodeId, Ty
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::attachments::Tbaa;
+use crate::attributes::Callee;
 use crate::constants::Constants;
 use crate::debug_info::Scopes;
 use crate::function::Edges;
@@ -20,13 +21,15 @@ pub(crate) struct Memo {
     /// Sound sets of attributes, with the type of the parameter that they are sound for.
     pub(crate) param_sets: FxHashSet<(AttrSet, Type)>,
     pub(crate) function_sets: FxHashSet<AttrSet>,
-    /// Sound calls by type, attributes, the callee's attributes and whether that is an intrinsic; and whether their
+    /// Sound calls by type, attributes, the callee's attributes and its kind; and whether their
     /// arguments need a closer look.
-    pub(crate) calls: FxHashMap<(Type, AttrList, AttrList, bool), bool>,
+    pub(crate) calls: FxHashMap<(Type, AttrList, AttrList, Callee), bool>,
     /// Intrinsics that are declared with a right type.
     pub(crate) intrinsics: IdSet<GlobalId>,
     /// Types that a stack slot may hold.
     pub(crate) local_types: FxHashSet<Type>,
+    /// Types that a global variable may hold.
+    pub(crate) global_types: FxHashSet<Type>,
     /// Nodes that are sound as an attachment of a kind.
     pub(crate) attachments: FxHashSet<(AttachmentKind, NodeId)>,
     /// Nodes from which no `DILocation` can be reached.

@@ -3,7 +3,9 @@
 mod strings;
 
 use lapidary_ir::AttrKind::*;
-use lapidary_ir::{AttrKind, AttrList, AttrSet, Attribute, Context, FloatClasses, FunctionType, MemoryKind, Type};
+use lapidary_ir::{
+    AttrKind, AttrList, AttrSet, Attribute, Context, FloatClasses, FunctionType, Global, MemoryKind, Type,
+};
 
 use crate::error::Check;
 use crate::memo::Memo;
@@ -36,11 +38,29 @@ const WAYS_OF_PASSING: [&[AttrKind]; 6] =
 const ON_ONE_PARAM_ONLY: [AttrKind; 6] = [Nest, Returned, StructRet, SwiftSelf, SwiftAsync, SwiftError];
 
 /// What a list of attributes belongs to.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Callee {
     Function,
     Intrinsic,
+    /// LLVM gives these attributes that a declaration may leave out, and that only it knows.
+    TargetIntrinsic,
     InlineAsm,
+}
+
+impl Callee {
+    #[inline]
+    pub(crate) fn of(function: &Global) -> Self {
+        match function.intrinsic() {
+            Some(_) => Self::Intrinsic,
+            None if function.has_reserved_name() => Self::TargetIntrinsic,
+            None => Self::Function,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_intrinsic(self) -> bool {
+        matches!(self, Self::Intrinsic | Self::TargetIntrinsic)
+    }
 }
 
 fn check_exclusive(cx: &Context, set: AttrSet, pairs: &[[AttrKind; 2]]) -> Check {
@@ -124,7 +144,7 @@ pub(crate) fn check_list(cx: &Context, memo: &mut Memo, list: AttrList, ty: &Fun
     for (index, (&set, &param)) in params.iter().zip(&ty.params).enumerate() {
         check_value(cx, memo, set, param)?;
         let has = |kind| set.has(cx, kind);
-        ensure!(!has(ImmArg) || callee == Callee::Intrinsic, "only intrinsics take `immarg`");
+        ensure!(!has(ImmArg) || callee.is_intrinsic(), "only intrinsics take `immarg`");
         ensure!(
             !has(ElementType) || callee != Callee::Function,
             "only intrinsics and inline assembly take `elementtype`"

@@ -2,7 +2,7 @@
 
 use lapidary_ir::AttrKind::*;
 use lapidary_ir::{
-    AttrKind, AttrList, AttrRange, Attribute, Call, CallingConvention, ConstraintKind, FunctionType, Global, GlobalId,
+    AttrKind, AttrList, AttrRange, Attribute, Call, CallingConvention, ConstraintKind, FunctionType, GlobalId,
     InlineAsm, Intrinsic, Opcode, Type, Value, ValueKind,
 };
 
@@ -51,13 +51,7 @@ impl Checker<'_> {
         );
         ensure!(!is_entry_point(call.info.convention), "a function of this calling convention cannot be called");
 
-        let function = call.function(cx).filter(|&function| !cx[function].is_erased());
-        // LLVM rewrites calls of the targets' retired intrinsics whatever their type, so theirs is not ours to judge.
-        let is_of_target =
-            |global: &Global| global.as_function().is_some() && global.intrinsic().is_none() && !global.is_erased();
-        let function = function
-            .or_else(|| call.callee.as_global().filter(|&it| cx[it].has_reserved_name() && is_of_target(&cx[it])));
-        let intrinsic = function.filter(|&function| cx[function].has_reserved_name());
+        let (function, callee) = self.callee_of(call);
         if function.is_none() {
             ensure!(self.type_of(call.callee).is_pointer(), "a callee must be a pointer");
             match (cx.as_inline_asm(call.callee), call.callee.as_constant()) {
@@ -70,11 +64,10 @@ impl Checker<'_> {
         }
 
         let declared = self.declared_attributes(call);
-        let key = (call.info.function_type, call.info.attributes, declared, intrinsic.is_some());
+        let key = (call.info.function_type, call.info.attributes, declared, callee);
         let has_demands = match self.memo.calls.get(&key) {
             Some(&known) => known,
             None => {
-                let callee = if intrinsic.is_some() { Callee::Intrinsic } else { Callee::Function };
                 let has_demands = self.check_call_attributes(call, ty, callee)?;
                 self.memo.calls.insert(key, has_demands);
                 has_demands
@@ -84,11 +77,27 @@ impl Checker<'_> {
             self.check_demands(call)?;
         }
         self.check_rest_of_call(call, ty)?;
-        match intrinsic {
+        match function.filter(|_| callee.is_intrinsic()) {
             Some(intrinsic) => self.check_intrinsic_call(call, intrinsic)?,
             None => ensure!(opcode != Opcode::CallBr, "`callbr` can only call inline assembly"),
         }
         function.map_or(Ok(()), |function| self.check_inlinable(call, function))
+    }
+
+    /// The function that is called with its own type, and what kind of callee that is.
+    #[inline]
+    fn callee_of(&self, call: &Call<'_>) -> (Option<GlobalId>, Callee) {
+        let cx = self.cx;
+        let function = call.callee.as_global().filter(|&it| cx[it].as_function().is_some() && !cx[it].is_erased());
+        match function.map(|function| (&cx[function], Callee::of(&cx[function]))) {
+            // LLVM rewrites calls of the targets' retired intrinsics whatever their type.
+            Some((global, callee))
+                if callee == Callee::TargetIntrinsic || global.value_type == call.info.function_type =>
+            {
+                (function, callee)
+            }
+            _ => (None, Callee::Function),
+        }
     }
 
     /// The attributes of the callee, even if it is called with another type than its own.
@@ -133,8 +142,11 @@ impl Checker<'_> {
         attributes::check_list(cx, self.memo, call.info.attributes, ty, callee)?;
         let is_speculatable = |list: AttrList| list.function(cx).has(cx, Speculatable);
         let may_speculate = !is_speculatable(call.info.attributes) || is_speculatable(self.declared_attributes(call));
-        ensure!(may_speculate, "a call can be `speculatable` only if its callee is");
-        if callee != Callee::Intrinsic {
+        ensure!(
+            may_speculate || callee == Callee::TargetIntrinsic,
+            "a call can be `speculatable` only if its callee is"
+        );
+        if !callee.is_intrinsic() {
             let is_plain = |&param: &Type| param != Type::METADATA && !is_token_like(cx, param);
             ensure!(ty.params.iter().all(is_plain), "only an intrinsic can take metadata or a token");
             let is_huge =
@@ -166,7 +178,8 @@ impl Checker<'_> {
             let has = |kind| sets.iter().any(|set| set.has(cx, kind));
             let slot = || body[self.base_of(argument).as_inst()?].alloca();
             if has(ImmArg) {
-                ensure!(sets[1].has(cx, ImmArg), "an argument can be `immarg` only if the parameter is");
+                let is_declared = sets[1].has(cx, ImmArg) || self.callee_of(call).1 == Callee::TargetIntrinsic;
+                ensure!(is_declared, "an argument can be `immarg` only if the parameter is");
                 let number = cx.as_int(argument);
                 let is_number = number.is_some() || cx.as_float(argument).is_some();
                 ensure!(is_number, "argument {index} is `immarg`, so it must be a constant number");

@@ -69,7 +69,7 @@ impl Checker<'_> {
             (MatrixMultiply | MatrixTranspose | MatrixColumnMajorLoad | MatrixColumnMajorStore, _) => {
                 self.check_matrix(call, intrinsic)?;
             }
-            _ if call.args.first().is_some_and(|&first| self.type_of(first).is_vector()) || result.is_vector() => {
+            _ if result.is_vector() || call.args.iter().any(|&argument| self.type_of(argument).is_vector()) => {
                 self.check_vectors(call, intrinsic)?;
             }
             (ExperimentalGetVectorLength, &[_, factor, _]) => {
@@ -132,7 +132,7 @@ impl Checker<'_> {
             | (VectorReduceSmax | VectorReduceSmin | VectorReduceUmax | VectorReduceUmin, _) => {
                 ensure!(lane.is_integer(), "`{name}` works on integers");
             }
-            (VectorReduceFmax | VectorReduceFmin, _) => {
+            (VectorReduceFadd | VectorReduceFmul | VectorReduceFmax | VectorReduceFmin, _) => {
                 ensure!(lane.is_float(), "`{name}` works on floating-point numbers")
             }
             (VectorSpliceLeft, &[.., offset]) => {

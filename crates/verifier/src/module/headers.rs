@@ -19,8 +19,8 @@ pub(super) fn check(cx: &Context, memo: &mut Memo, id: GlobalId, function: &Func
     ensure!(ty.params.iter().all(|&param| is_value(param)), "a parameter must have a type that values can have");
     ensure!(!ty.result.is_function(), "a function cannot return a function");
 
-    let callee = if global.has_reserved_name() { Callee::Intrinsic } else { Callee::Function };
-    if callee == Callee::Intrinsic {
+    let callee = Callee::of(global);
+    if callee.is_intrinsic() {
         ensure!(global.is_declaration(), "a function whose name starts with `llvm.` cannot be defined");
     } else {
         let is_plain = |ty| ty != Type::METADATA && ty != Type::X86_AMX && !is_token_like(cx, ty);

@@ -84,7 +84,7 @@ pub(crate) fn check_global(cx: &Context, memo: &mut Memo, id: GlobalId) -> Check
     let is_definition_linkage = !matches!(linkage, Appending | ExternWeak | Common);
     match &global.kind {
         GlobalKind::Function(function) => headers::check(cx, memo, id, function)?,
-        GlobalKind::Variable(variable) => check_variable(cx, id, variable)?,
+        GlobalKind::Variable(variable) => check_variable(cx, memo, id, variable)?,
         GlobalKind::Alias(target) => {
             ensure!(is_definition_linkage, "an alias cannot be `{}`", linkage.name());
             check_alias(cx, id, *target)?;
@@ -103,7 +103,7 @@ pub(crate) fn check_global(cx: &Context, memo: &mut Memo, id: GlobalId) -> Check
     check_global_attachments(cx, memo, id)
 }
 
-fn check_variable(cx: &Context, id: GlobalId, variable: &Variable) -> Check {
+fn check_variable(cx: &Context, memo: &mut Memo, id: GlobalId, variable: &Variable) -> Check {
     let (global, ty) = (&cx[id], cx[id].value_type);
     if let Some(initializer) = variable.initializer {
         ensure!(cx.type_of(initializer) == ty, "an initializer must have its variable's type");
@@ -118,7 +118,10 @@ fn check_variable(cx: &Context, id: GlobalId, variable: &Variable) -> Check {
         let is_scalable = (part.is_vector() || part.is_target()) && cx.is_scalable(part);
         is_scalable || target_properties(cx, part).is_some_and(|it| !it.can_be_global)
     };
-    ensure!(!cx.holds_type(ty, is_unfit), "a variable can hold neither a scalable vector nor most target types");
+    if !memo.global_types.contains(&ty) {
+        ensure!(!cx.holds_type(ty, is_unfit), "a variable can hold neither a scalable vector nor most target types");
+        memo.global_types.insert(ty);
+    }
     if is_special_array(cx, id) { check_special_array(cx, id, variable) } else { Ok(()) }
 }
 
