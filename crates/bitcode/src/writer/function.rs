@@ -1,6 +1,8 @@
 //! A function's block: all but the records of its instructions.
 
-use lapidary_ir::{BlockId, Body, Constant, DebugRecord, IdMap, InstId, ParamId, RecordKind, Value, ValueKind};
+use lapidary_ir::{
+    Attachments, BlockId, Body, Constant, DebugRecord, IdMap, InstId, ParamId, RecordKind, Value, ValueKind,
+};
 
 use super::metadata::{push_attachments, push_node};
 use super::numbering::Order;
@@ -17,6 +19,11 @@ pub(super) struct Scratch {
     insts: IdMap<InstId, u32>,
     params: IdMap<ParamId, u32>,
     pub blocks: IdMap<BlockId, u32>,
+    /// The instructions in order, which spares later walks the linked lists.
+    order: Vec<InstId>,
+    named: Vec<InstId>,
+    /// What is attached to the function, and to the instruction at each position.
+    attached: Vec<(Option<u32>, Attachments)>,
     /// The record that is being put together.
     pub fields: Vec<u64>,
 }
@@ -114,13 +121,26 @@ impl<'a> FunctionWriter<'a> {
         for (&param, number) in body.params().iter().zip(numbering.value_count() as u32..) {
             self.scratch.params[param] = number;
         }
+        let Scratch { insts, blocks, order, named, attached, .. } = &mut *self.scratch;
+        order.clear();
+        named.clear();
+        attached.clear();
+        attached.extend(Some((None, numbering.cx[body.function()].attachments)).filter(|own| !own.1.is_empty()));
         let (mut block_count, mut next, mut has_wrapped) = (0, self.next as u32, false);
         for block in body.blocks() {
-            self.scratch.blocks[block] = block_count;
+            blocks[block] = block_count;
             block_count += 1;
             for inst in body.insts(block) {
-                self.scratch.insts[inst] = next;
-                next += u32::from(!body[inst].ty.is_void());
+                let (has_value, attachments) = (!body[inst].ty.is_void(), body.attachments(inst));
+                insts[inst] = next;
+                next += u32::from(has_value);
+                if has_value && !body.name(inst).is_empty() {
+                    named.push(inst);
+                }
+                if !attachments.is_empty() {
+                    attached.push((Some(order.len() as u32), attachments));
+                }
+                order.push(inst);
                 has_wrapped |= (body[inst].opcode.is_call() || body[inst].opcode.is_pad())
                     && body.operands(inst).iter().any(|operand| matches!(operand.kind(), ValueKind::Wrapped(_)));
             }
@@ -179,7 +199,8 @@ impl<'a> FunctionWriter<'a> {
     fn instructions(&mut self) {
         let (body, numbering) = (self.body, self.numbering);
         let mut previous = None;
-        for inst in body.all_insts() {
+        for at in 0..self.scratch.order.len() {
+            let inst = self.scratch.order[at];
             self.instruction(inst);
             self.next += u64::from(!body[inst].ty.is_void());
             match body.location(inst) {
@@ -226,11 +247,9 @@ impl<'a> FunctionWriter<'a> {
         }
         self.out.enter(block::NAMES, &self.abbreviations.names, &[]);
         body.params().iter().for_each(|&param| self.name(record::VALUE_NAME, param.into()));
-        for block in body.blocks() {
-            self.name(record::BLOCK_NAME, block.into());
-            for inst in body.insts(block).filter(|&inst| !body[inst].ty.is_void()) {
-                self.name(record::VALUE_NAME, inst.into());
-            }
+        body.blocks().for_each(|block| self.name(record::BLOCK_NAME, block.into()));
+        for at in 0..self.scratch.named.len() {
+            self.name(record::VALUE_NAME, self.scratch.named[at].into());
         }
         self.out.leave();
     }
@@ -247,19 +266,16 @@ impl<'a> FunctionWriter<'a> {
     }
 
     fn attachments(&mut self) {
-        let (body, numbering) = (self.body, self.numbering);
-        let own = (None, numbering.cx[body.function()].attachments);
-        let of_insts = body.all_insts().zip(0..).map(|(inst, position)| (Some(position), body.attachments(inst)));
-        let mut all = [own].into_iter().chain(of_insts).filter(|(_, attachments)| !attachments.is_empty()).peekable();
-        if all.peek().is_none() {
+        if self.scratch.attached.is_empty() {
             return;
         }
         self.out.enter(block::ATTACHMENTS, &self.abbreviations.attachments, &[]);
-        all.for_each(|(position, attachments)| {
-            self.scratch.fields.extend(position);
-            push_attachments(&mut self.scratch.fields, numbering, attachments);
+        for at in 0..self.scratch.attached.len() {
+            let (position, attachments) = self.scratch.attached[at];
+            self.scratch.fields.extend(position.map(u64::from));
+            push_attachments(&mut self.scratch.fields, self.numbering, attachments);
             self.finish(record::ATTACHMENT);
-        });
+        }
         self.out.leave();
     }
 }

@@ -53,7 +53,7 @@ pub(super) fn needs(cx: &Context, body: &Body) -> Vec<Need> {
     let mut survey = Survey { cx, needs: Vec::new(), recent: [None; RECENT] };
     survey.attachments(cx[body.function()].attachments);
     let mut location = None;
-    for inst in body.all_insts() {
+    body.all_insts().for_each(|inst| {
         survey.inst(body, inst);
         if body.location(inst) != location {
             location = body.location(inst);
@@ -67,7 +67,7 @@ pub(super) fn needs(cx: &Context, body: &Body) -> Vec<Need> {
             nodes.for_each(|node| survey.node(node));
             record.all_values().for_each(|value| survey.bare_metadata(value));
         }
-    }
+    });
     survey.needs
 }
 
