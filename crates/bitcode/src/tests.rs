@@ -70,6 +70,13 @@ fn a_strict_call_in_a_function_that_is_not_becomes_nobuiltin() {
 }
 
 #[test]
+fn a_null_byte_in_an_attribute_is_refused() {
+    let (module, mut bytes) = (lapidary_text::parse(br#"declare void @f() "key"="a\00b""#).unwrap(), Vec::new());
+    assert_eq!(write(&module, &mut bytes).unwrap_err().kind(), std::io::ErrorKind::InvalidInput);
+    assert!(bytes.is_empty());
+}
+
+#[test]
 fn a_summary_is_not_written() {
     let function = "define void @f() { ret void }\n";
     assert_eq!(

@@ -172,9 +172,11 @@ fn read_module(outline: &Outline) -> Result<Module> {
 }
 
 /// Lets [`Context::add_node`] find the nodes that were added in bulk.
-fn register_nodes(cx: &Context) {
+fn register_nodes(cx: &mut Context) {
     const CHUNK: usize = 1 << 13;
     let count = cx.node_count();
+    // The locations of instructions are yet to come, and are about as many as all other nodes.
+    cx.reserve_unique_nodes(2 * count);
     parallel::map((0..count).step_by(CHUNK), |first| {
         (first..count.min(first + CHUNK)).for_each(|index| _ = cx.unique_node(NodeId::from_index(index)));
     });

@@ -28,9 +28,11 @@ const PRODUCER: &str = concat!("lapidary", env!("CARGO_PKG_VERSION"));
 ///
 /// No ThinLTO summary, module hash or symbol table is written, so none can be stale. Linkers build the symbol table
 /// themselves, and take a module without a summary into regular LTO.
+///
+/// Besides the errors of `out`, it fails on a string attribute with a null byte, which bitcode cannot hold.
 pub fn write(module: &Module, mut out: impl io::Write) -> io::Result<()> {
     let _span = tracing::info_span!("write bitcode").entered();
-    let bytes = encode(module);
+    let bytes = encode(module)?;
     if let Some(cpu) = darwin_cpu(&module.cx.triple) {
         const HEADER_SIZE: usize = 20;
         let size = u32::try_from(bytes.len()).map_err(|_| io::Error::other("too large for Darwin's wrapper"))?;
@@ -60,7 +62,7 @@ fn darwin_cpu(triple: &str) -> Option<u32> {
     })
 }
 
-fn encode(module: &Module) -> Vec<u8> {
+fn encode(module: &Module) -> io::Result<Vec<u8>> {
     let bodies: Vec<&Body> = module.bodies().collect();
     let needs = parallel::map(&bodies, |body| survey::needs(&module.cx, body));
     let numbering = Numbering::new(module, &needs);
@@ -78,7 +80,7 @@ fn encode(module: &Module) -> Vec<u8> {
     out.record(module::VERSION, &[MODULE_VERSION]);
     out.block_info(&abbreviations.shared());
     tables::types(&mut out, &numbering, &abbreviations);
-    tables::attributes(&mut out, &numbering);
+    tables::attributes(&mut out, &numbering)?;
     let strings = globals::write(&mut out, &numbering);
     constants::write(&mut out, &numbering, &abbreviations, &numbering.constants, |it| numbering.value(it));
     tables::names(&mut out, &numbering, &abbreviations);
@@ -97,5 +99,5 @@ fn encode(module: &Module) -> Vec<u8> {
     out.enter(block::STRING_TABLE, &[], &string_table);
     out.blob_record(record::STRING_TABLE, &[], &strings);
     out.leave();
-    out.into_bytes()
+    Ok(out.into_bytes())
 }

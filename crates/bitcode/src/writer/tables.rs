@@ -1,5 +1,7 @@
 //! The module's tables of types, attributes and names.
 
+use std::io;
+
 use lapidary_ir::{AttrKind, Attribute, Symbol, Type, TypeKind};
 
 use super::constants::push_range;
@@ -40,15 +42,15 @@ fn type_records(out: &mut Encoder, numbering: &Numbering, ty: Type) {
     out.record(code, &[head].into_iter().chain(parts).chain(tail.iter().map(|&int| int.into())).collect::<Vec<_>>());
 }
 
-pub(super) fn attributes(out: &mut Encoder, numbering: &Numbering) {
+pub(super) fn attributes(out: &mut Encoder, numbering: &Numbering) -> io::Result<()> {
     let (cx, groups) = (numbering.cx, &numbering.attribute_groups);
     if groups.items.is_empty() {
-        return;
+        return Ok(());
     }
     out.enter(block::ATTRIBUTE_GROUPS, &[], &[]);
     for (&(slot, set), id) in groups.items.iter().zip(1..) {
         let mut fields = vec![id, (slot as u64).checked_sub(1).unwrap_or(attribute::OF_FUNCTION)];
-        set.iter(cx).for_each(|attribute| push_attribute(&mut fields, numbering, attribute));
+        set.iter(cx).try_for_each(|attribute| push_attribute(&mut fields, numbering, attribute))?;
         out.record(record::ATTRIBUTE_GROUP, &fields);
     }
     out.leave();
@@ -59,9 +61,10 @@ pub(super) fn attributes(out: &mut Encoder, numbering: &Numbering) {
         out.record(record::ATTRIBUTE_LIST, &sets.map(|group| groups.optional(Some(group))).collect::<Vec<_>>());
     }
     out.leave();
+    Ok(())
 }
 
-fn push_attribute(fields: &mut Vec<u64>, numbering: &Numbering, attribute: &Attribute) {
+fn push_attribute(fields: &mut Vec<u64>, numbering: &Numbering, attribute: &Attribute) -> io::Result<()> {
     use attribute::*;
     let (cx, code) = (numbering.cx, attribute.kind().map_or(0, AttrKind::code));
     match *attribute {
@@ -78,14 +81,18 @@ fn push_attribute(fields: &mut Vec<u64>, numbering: &Numbering, attribute: &Attr
             fields.extend(ranges.iter().flat_map(|&(start, end)| [start, end]).map(encode_signed));
         }
         Attribute::String(key, value) => {
-            // A null byte would end the string early, and the rest would be read as attributes.
-            let string =
-                |text| cx.bytes(text).iter().take_while(|&&byte| byte != 0).map(|&byte| byte.into()).chain([0]);
+            if [key, value].iter().any(|&text| cx.bytes(text).contains(&0)) {
+                let message =
+                    format!("bitcode cannot hold the null byte of the attribute \"{}\"", cx.bytes(key).escape_ascii());
+                return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+            }
+            let string = |text| cx.bytes(text).iter().map(|&byte| byte.into()).chain([0]);
             let has_value = !cx.bytes(value).is_empty();
             fields.push(if has_value { KEY_AND_VALUE } else { KEY });
             fields.extend(string(key).chain(string(value).filter(|_| has_value)));
         }
     }
+    Ok(())
 }
 
 /// The kinds of attachments, the tags of bundles and the synchronization scopes.
