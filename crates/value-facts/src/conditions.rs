@@ -53,7 +53,10 @@ impl Conditions {
     }
 
     fn note_condition(&mut self, facts: &Facts, source: InstId, condition: Value, depth: u32) {
-        self.add(condition, source);
+        // A comparison that nothing else uses is never asked about.
+        if depth > 0 || !facts.body.has_one_use(condition) || facts.opcode_of(condition) != Some(Opcode::ICmp) {
+            self.add(condition, source);
+        }
         let Some(inst) = condition.as_inst() else { return };
         let operands = facts.body.operands(inst);
         match facts.body[inst].opcode {
@@ -136,10 +139,12 @@ impl<'a> Facts<'a> {
 
     /// Visits the simple conditions that may concern `value`, each with its result at the point of the query.
     pub(crate) fn for_each_condition(&self, value: Value, mut visit: impl FnMut(Value, bool)) {
-        for (source, point) in self.sources(value) {
-            let holds = match self.body[source].opcode {
-                Opcode::CondBr => self.taken_side(source, self.body.block_of(point)),
-                Opcode::Call => self.is_assumed_at(source, point).then_some(true),
+        let Some((conditions, point)) = self.conditions.zip(self.point.or(value.as_inst())) else { return };
+        let Some(block) = self.body.parent(point) else { return };
+        for source in conditions.sources(value) {
+            let holds = match (self.body[source].opcode, self.body.parent(source)) {
+                (Opcode::CondBr, Some(from)) => self.taken_side(source, from, block),
+                (Opcode::Call, Some(_)) => self.is_assumed_at(source, point).then_some(true),
                 _ => None,
             };
             if let Some(holds) = holds {
@@ -182,8 +187,8 @@ impl<'a> Facts<'a> {
     }
 
     /// The side of `branch` that control last took if it is in `block`.
-    fn taken_side(&self, branch: InstId, block: BlockId) -> Option<bool> {
-        let from = self.body.block_of(branch);
+    #[inline]
+    fn taken_side(&self, branch: InstId, from: BlockId, block: BlockId) -> Option<bool> {
         let Some(dominators) = self.dominators else {
             return (from != block && self.body.single_predecessor(block) == Some(from))
                 .then(|| self.body.operand(branch, 1) == block);
@@ -192,7 +197,7 @@ impl<'a> Facts<'a> {
             return None;
         }
         let guards = |to: BlockId| dominators.edge_dominates(from, to, block);
-        self.body.destinations(branch).position(guards).map(|side| side == 0)
+        self.body.operands(branch)[1..].iter().position(|to| to.as_block().is_some_and(guards)).map(|side| side == 0)
     }
 
     /// Whether the block `first` has always been left, or is the same, when control is in `second`.

@@ -56,7 +56,10 @@ impl<'a> Facts<'a> {
     /// The type of `value`.
     #[inline]
     pub fn type_of(&self, value: Value) -> Type {
-        self.body.type_of(self.cx, value)
+        match value.as_inst() {
+            Some(inst) => self.body[inst].ty,
+            None => self.body.type_of(self.cx, value),
+        }
     }
 
     /// The bits in an integer, a pointer or a float, or in each lane of a vector of them; 0 for anything else.
@@ -68,11 +71,13 @@ impl<'a> Facts<'a> {
     /// [`Facts::width_of`] a value of type `ty`.
     #[inline]
     pub fn width_of_type(&self, ty: Type) -> u32 {
-        ty.int_width().unwrap_or_else(|| {
-            let scalar = self.cx.scalar_type(ty);
-            let pointer = || scalar.address_space().map(|space| self.cx.data_layout().pointer_bits(space));
-            scalar.int_width().or_else(pointer).or_else(|| Some(scalar.float_format()?.bits())).unwrap_or(0)
-        })
+        ty.int_width().unwrap_or_else(|| self.width_of_other_type(ty))
+    }
+
+    fn width_of_other_type(&self, ty: Type) -> u32 {
+        let scalar = self.cx.scalar_type(ty);
+        let pointer = || scalar.address_space().map(|space| self.cx.data_layout().pointer_bits(space));
+        scalar.int_width().or_else(pointer).or_else(|| Some(scalar.float_format()?.bits())).unwrap_or(0)
     }
 
     /// The attributes of a parameter or of a call's result.
@@ -80,11 +85,13 @@ impl<'a> Facts<'a> {
     pub(crate) fn attributes(&self, value: Value) -> [AttrSet; 2] {
         match value.kind() {
             ValueKind::Param(param) => [self.body.param_attributes(self.cx, param), AttrSet::EMPTY],
-            ValueKind::Inst(inst) if self.body[inst].opcode.is_call() => {
-                self.body.call(inst).map_or([AttrSet::EMPTY; 2], |call| call.result_attributes(self.cx))
-            }
+            ValueKind::Inst(inst) if self.body[inst].opcode.is_call() => self.result_attributes(inst),
             _ => [AttrSet::EMPTY; 2],
         }
+    }
+
+    fn result_attributes(&self, call: InstId) -> [AttrSet; 2] {
+        self.body.call(call).map_or([AttrSet::EMPTY; 2], |call| call.result_attributes(self.cx))
     }
 
     pub(crate) fn has_attribute(&self, value: Value, kinds: &[AttrKind]) -> bool {

@@ -19,26 +19,38 @@ impl Facts<'_> {
     }
 
     pub(crate) fn is_non_zero_below(&self, value: Value, depth: u32) -> bool {
+        let is_integer = || !value.is_constant() && self.cx.scalar_width(self.type_of(value)).is_some();
+        let has_no_zero =
+            || self.declared_range(value).is_some_and(|range| !range.contains(&ApInt::zero(range.width())));
+        self.is_non_zero_by_construction(value, depth)
+            || self.is_constrained(value) && self.is_tested_non_zero(value)
+            || is_integer() && (has_no_zero() || self.known_bits_below(value, depth).is_non_zero())
+    }
+
+    /// What is left of [`Facts::is_non_zero`] once the value's own bits, range and conditions were consulted.
+    pub(crate) fn is_non_zero_by_construction(&self, value: Value, depth: u32) -> bool {
         if let Some(constant) = value.as_constant() {
             return self.is_non_zero_constant(constant);
         }
-        let ty = self.type_of(value);
-        let is_pointer = self.cx.scalar_type(ty).is_pointer();
-        let declared = if is_pointer {
-            self.has_attribute(value, &[AttrKind::NonNull])
-                || self.attachment(value, AttachmentKind::NONNULL).is_some()
-                || self.declared_dereferenceable(value) > 0 && !self.is_null_valid(ty)
-        } else {
-            self.declared_range(value).is_some_and(|range| !range.contains(&ApInt::zero(range.width())))
-        };
-        declared
-            || value.as_inst().is_some_and(|inst| depth < MAX_DEPTH && self.is_non_zero_inst(inst, depth + 1))
-            || self.is_constrained(value) && self.is_tested_non_zero(value)
-            || if is_pointer {
-                self.is_accessed_earlier(value)
-            } else {
-                self.known_bits_below(value, depth).is_non_zero()
-            }
+        value.as_inst().is_some_and(|inst| depth < MAX_DEPTH && self.is_non_zero_inst(inst, depth + 1))
+            || self.cx.scalar_type(self.type_of(value)).is_pointer()
+                && (self.is_declared_non_null(value)
+                    || self.is_accessed_earlier(value)
+                    || self.is_constrained(value) && self.assumed_bundles(value, "nonnull").next().is_some())
+    }
+
+    fn is_declared_non_null(&self, pointer: Value) -> bool {
+        use AttrKind::*;
+        let attachments = pointer.as_inst().map_or(&[][..], |inst| self.body.attachments(inst).entries(self.cx));
+        let is_described = attachments
+            .iter()
+            .any(|&(kind, _)| kind == AttachmentKind::NONNULL || kind == AttachmentKind::DEREFERENCEABLE)
+            || self
+                .has_attribute(pointer, &[NonNull, Dereferenceable, ByVal, ByRef, StructRet, InAlloca, Preallocated]);
+        is_described
+            && (self.has_attribute(pointer, &[NonNull])
+                || self.attachment(pointer, AttachmentKind::NONNULL).is_some()
+                || self.declared_dereferenceable(pointer) > 0 && !self.is_null_valid(self.type_of(pointer)))
     }
 
     fn is_non_zero_constant(&self, constant: Constant) -> bool {
@@ -55,7 +67,7 @@ impl Facts<'_> {
     }
 
     fn is_tested_non_zero(&self, value: Value) -> bool {
-        let mut found = self.assumed_bundles(value, "nonnull").next().is_some();
+        let mut found = false;
         self.for_each_condition(value, |condition, holds| found |= self.excludes_zero(value, condition, holds));
         found
     }
@@ -70,18 +82,20 @@ impl Facts<'_> {
 
     /// Whether the program has already used `pointer` in a way that is undefined for null.
     fn is_accessed_earlier(&self, pointer: Value) -> bool {
-        let Some(point) = self.point.filter(|_| !self.is_null_valid(self.type_of(pointer))) else { return false };
-        self.body.uses(pointer).take(MAX_USES).any(|Use { user, index }| {
-            let requires_non_null = match self.body[user].access() {
-                Some(access) => !access.volatile && index == usize::from(self.body[user].opcode == Opcode::Store),
-                None => self.body.call(user).is_some_and(|call| {
-                    let has = |kind| call.has_param_attribute(self.cx, index, kind);
-                    index < call.args.len()
-                        && (has(AttrKind::Dereferenceable) || has(AttrKind::NonNull) && has(AttrKind::NoUndef))
-                }),
-            };
-            requires_non_null && self.runs_before(user, point)
-        })
+        let Some(point) = self.point else { return false };
+        let is_undefined_for_null = |Use { user, index }| match self.body[user].access() {
+            Some(access) => {
+                !access.volatile
+                    && index == usize::from(self.body[user].opcode == Opcode::Store)
+                    && self.runs_before(user, point)
+            }
+            None => self.body[user].call_info().is_some_and(|call| {
+                let has = |kind| call.attributes.param(self.cx, index).has(self.cx, kind);
+                (has(AttrKind::NonNull) && has(AttrKind::NoUndef) || has(AttrKind::Dereferenceable))
+                    && self.runs_before(user, point)
+            }),
+        };
+        self.body.uses(pointer).take(MAX_USES).any(is_undefined_for_null) && !self.is_null_valid(self.type_of(pointer))
     }
 
     fn is_non_zero_inst(&self, inst: InstId, depth: u32) -> bool {
@@ -100,6 +114,7 @@ impl Facts<'_> {
             guarded && facts.is_never_undef(value) || facts.is_non_zero_below(value, depth)
         };
         match operation.opcode {
+            Load | And | ICmp => false,
             Alloca => !self.is_null_valid(operation.ty),
             Gep => self.is_non_null_gep(inst, depth),
             ZExt | SExt => non_zero(0),

@@ -38,19 +38,18 @@ impl Facts<'_> {
         if tested.is_some() {
             return tested;
         }
-        if self.cx.scalar_width(self.type_of(left)).is_some() {
-            let [a, b] = [left, right].map(|value| self.known_bits(value));
-            let by_ranges = || {
-                let [a, b] = [(left, a), (right, b)]
-                    .map(|(value, bits)| self.range_with_bits(value, bits, predicate.is_signed()));
-                if a.is_full() && b.is_full() { None } else { a.compare(predicate, &b) }
-            };
-            if let Some(result) = a.compare(predicate, b).or_else(by_ranges) {
-                return Some(result);
-            }
+        if self.cx.scalar_width(self.type_of(left)).is_some()
+            && let Some(result) = self.compare_estimates(predicate, left, right)
+        {
+            return Some(result);
         }
         if predicate.is_equality() {
-            return self.differ_by_construction(left, right, 0).then_some(predicate == IntPredicate::Ne);
+            let differ = if self.cx.is_zero(right) {
+                self.is_non_zero_by_construction(left, 0)
+            } else {
+                self.differ_by_construction(left, right, 0)
+            };
+            return differ.then_some(predicate == IntPredicate::Ne);
         }
         // Only `<=` and its denial follow from the shapes of the operands.
         let holds = predicate == predicate.non_strict();
@@ -59,10 +58,22 @@ impl Facts<'_> {
         self.is_at_most(test.left, test.right, predicate.is_signed()).then_some(holds)
     }
 
+    fn compare_estimates(&self, predicate: IntPredicate, left: Value, right: Value) -> Option<bool> {
+        // Against a value that may be anything, only a constant at the end of its type decides.
+        let second = Some(self.estimate(right)).filter(|estimate| !estimate.is_unknown() || left.is_constant())?;
+        let first = self.estimate(left);
+        first.bits.compare(predicate, second.bits).or_else(|| {
+            let has_range = first.range.is_some() || second.range.is_some();
+            has_range
+                .then(|| first.range(predicate.is_signed()).compare(predicate, &second.range(predicate.is_signed())))?
+        })
+    }
+
     /// The result of `test`, if a branch or assumption decides it.
     #[inline]
     pub fn tested(&self, test: Comparison) -> Option<bool> {
-        let base = self.offset_of(test.left).map_or(test.right, |(base, _)| base);
+        let sum = self.operands_of(test.left, Opcode::Add).or_else(|| self.operands_of(test.left, Opcode::Or));
+        let base = sum.filter(|[_, offset]| offset.is_constant()).map_or(test.right, |[base, _]| base);
         let mut result = None;
         for subject in [test.left, base] {
             if result.is_none() && self.is_constrained(subject) {

@@ -112,8 +112,13 @@ impl<'a> Facts<'a> {
     pub fn int_constant(&self, value: Value) -> Option<ApInt> {
         match value.as_small_int() {
             Some((width, small)) => Some(ApInt::from_i64(width, small)),
-            None => self.cx.as_int(self.uniform_constant(value)?),
+            None if value.is_constant() => self.stored_int(value),
+            None => None,
         }
+    }
+
+    fn stored_int(&self, value: Value) -> Option<ApInt> {
+        self.cx.as_int(self.uniform_constant(value)?)
     }
 
     /// [`Facts::int_constant`], or the address of a null pointer.
@@ -211,7 +216,8 @@ impl<'a> Facts<'a> {
     /// The intrinsic that `value` is a call of, with its arguments.
     #[inline]
     pub fn intrinsic(&self, value: Value) -> Option<(Intrinsic, &'a [Value])> {
-        Some((self.body.intrinsic(self.cx, value)?, self.body.call(value.as_inst()?)?.args))
+        let inst = self.body.defined_by(value, Opcode::Call)?;
+        Some((self.body.intrinsic(self.cx, inst)?, self.body.call(inst)?.args))
     }
 
     /// The arguments of `value`, if it is a call of `intrinsic`.

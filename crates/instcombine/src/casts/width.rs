@@ -1,7 +1,7 @@
 //! Removing a cast by computing the whole tree beneath it in the other width.
 
 use lapidary_ir::Opcode::*;
-use lapidary_ir::{ApInt, BlockId, Flags, InstId, Operation, Position, Type, Value};
+use lapidary_ir::{ApInt, Flags, InstId, Operation, Position, Type, Value};
 
 use crate::{Combiner, Folded, replaced};
 
@@ -159,7 +159,7 @@ fn evaluate(c: &mut Combiner, value: Value, ty: Type, signed: bool) -> Value {
         Phi => 0..operands.len(),
         _ => 0..2,
     };
-    for operand in operands[resized].iter_mut().filter(|operand| operand.as_block() == None::<BlockId>) {
+    for operand in operands[resized].iter_mut().filter(|operand| operand.as_block().is_none()) {
         *operand = evaluate(c, *operand, ty, signed);
     }
     let first_new = c.inst_capacity();

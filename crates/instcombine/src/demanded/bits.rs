@@ -13,7 +13,9 @@ const NAME: &str = "demanded-bits";
 /// Simplifies an integer instruction and the tree that only it uses.
 pub(crate) fn simplify(c: &mut Combiner, inst: InstId) -> Folded {
     let all = KnownBits::unknown(c.width(inst));
-    if all.mask() == 0 || c[inst].opcode == Call && c.intrinsic(c.cx, inst).is_none() {
+    if all.mask() == 0
+        || c[inst].opcode == Call && (c.intrinsic(c.cx, inst).is_none() || c.may_have_side_effects(c.cx, inst))
+    {
         return None;
     }
     let owned = c.mode == Mode::Combine;
@@ -32,7 +34,7 @@ pub(crate) fn simplify_compared(c: &mut Combiner, inst: InstId) -> Folded {
         IntPredicate::Ugt => bound.trailing_ones(),
         _ => 0,
     };
-    if ignored == 0 || all.mask() == 0 || left.as_inst().is_none() {
+    if ignored == 0 || all.mask() == 0 || !left.as_inst().is_some_and(|left| passes_demand(c[left].opcode, false)) {
         return None;
     }
     let walk = demand(c, inst, 0, all.mask() & !low_mask(ignored), 0);
@@ -48,7 +50,7 @@ fn demand(c: &mut Combiner, user: InstId, index: usize, demanded: u128, depth: u
     }
     let all = KnownBits::unknown(c.width(value));
     let walk = match value.as_inst() {
-        Some(inst) if depth < MAX_DEPTH && all.mask() != 0 => {
+        Some(inst) if depth < MAX_DEPTH && all.mask() != 0 && passes_demand(c[inst].opcode, demanded == all.mask()) => {
             let owned = c.has_one_use(inst);
             Site { c, inst, all, demanded, owned, depth }.walk()
         }
@@ -56,6 +58,12 @@ fn demand(c: &mut Combiner, user: InstId, index: usize, demanded: u128, depth: u
         _ => constant_if_known(c, value, c.facts().known_bits_below(value, depth), demanded),
     };
     apply(c, user, index, walk)
+}
+
+/// Whether the walk has anything to do inside an operand. One that is demanded whole has had its own turn.
+#[inline]
+fn passes_demand(opcode: Opcode, is_whole: bool) -> bool {
+    !is_whole && (opcode.is_int_binary() || matches!(opcode, Trunc | ZExt | SExt | Select | Call))
 }
 
 #[inline]
@@ -410,7 +418,9 @@ impl Site<'_, '_> {
         let compared = compared.filter(|bound| bound.width() == self.all.width()).map(|bound| bound.low_u128());
         let mut arms = [self.all; 2];
         for index in [2, 1] {
-            arms[index - 1] = self.operand(index, self.demanded)?;
+            // An arm that is itself compared was put there on purpose, and would only be put back.
+            let is_compared = self.c.as_icmp(self.arg(0)).is_some_and(|(_, a, b)| [a, b].contains(&self.arg(index)));
+            arms[index - 1] = self.operand(index, if is_compared { self.all.mask() } else { self.demanded })?;
             // An arm that equals the compared constant keeps a minimum or maximum recognizable.
             match self.constant(index).zip(compared) {
                 Some((arm, bound)) if arm == bound => {}

@@ -87,7 +87,8 @@ pub(super) fn direct_comparison(c: &Combiner, inst: InstId) -> Option<Tree> {
 }
 
 pub(crate) fn fold_logic(c: &mut Combiner, inst: InstId) -> Folded {
-    let is_float_test = |&operand: &Value| matches!(c.def(operand), Op(FCmp, _) | Intr(I::IsFpclass, _));
+    let is_float_test =
+        |&operand: &Value| c.defined_by(operand, FCmp).is_some() || c.intrinsic(c.cx, operand) == Some(I::IsFpclass);
     (c.width(inst) == 1 && c.operands(inst).iter().any(is_float_test)).then_some(())?;
     c.rewrite(inst, &[("join-float-comparisons", join_comparisons), ("join-class-tests", join_tests)])
 }
@@ -211,7 +212,8 @@ fn join_comparisons(c: &Combiner, inst: InstId) -> Option<Tree> {
 }
 
 pub(crate) fn fold_bit_test(c: &mut Combiner, inst: InstId) -> Folded {
-    matches!(c.def(c.operand(inst, 0)), Op(BitCast | And, _)).then_some(())?;
+    let [left] = c.args(inst);
+    c.defined_by(c.matches(left, And).map_or(left, |[bits]| bits), BitCast)?;
     c.rewrite(inst, &[("float-bit-test", bit_test)])
 }
 

@@ -52,7 +52,11 @@ fn possible_orders(c: &Combiner, x: Value, y: Value) -> u8 {
                 _ => any,
             }
         }
-        (_, Num(bound)) if bound.is_negative() && !bound.is_zero() && c.is_never(x, BELOW_ZERO) => GREATER | UNORDERED,
+        (_, Num(bound))
+            if bound.is_negative() && !bound.is_zero() && !bound.is_denormal() && c.is_never(x, BELOW_ZERO) =>
+        {
+            GREATER | UNORDERED
+        }
         _ => any,
     }
 }
@@ -79,7 +83,7 @@ fn decided(c: &Combiner, inst: InstId) -> Option<Tree> {
         _ if !hangs_on_nan => None,
         // Only a NaN changes the answer.
         _ => {
-            let subject = if y.is_constant() || x == y {
+            let subject = if x == y || y.is_constant() && c.is_never(y, C::NAN) {
                 x
             } else {
                 [x, y].into_iter().find(|&it| matches!(c.def(if it == x { y } else { x }), Intr(I::Floor | I::Ceil | I::Fabs, &[a]) if a == it))?
@@ -105,8 +109,8 @@ fn of_values(c: &Combiner, inst: InstId) -> Option<Tree> {
         }
         (Op(FAdd, &[a, zero]), _) if c.is_number(zero, 0.0) => t(a).fcmp(predicate, y),
         (_, Op(FAdd, &[b, zero])) if c.is_number(zero, 0.0) => t(x).fcmp(predicate, b),
-        (Intr(I::Canonicalize, &[a]), _) => t(a).fcmp(predicate, y),
-        (_, Intr(I::Canonicalize, &[b])) => t(x).fcmp(predicate, b),
+        (Intr(I::Canonicalize, &[a]), _) if is_exact() => t(a).fcmp(predicate, y),
+        (_, Intr(I::Canonicalize, &[b])) if is_exact() => t(x).fcmp(predicate, b),
         _ if !matches!(predicate, Ord | Uno) || y.is_constant() => return None,
         _ if c.is_never(y, C::NAN) => t(x).fcmp(predicate, 0.0),
         _ if c.is_never(x, C::NAN) => t(y).fcmp(predicate, 0.0),

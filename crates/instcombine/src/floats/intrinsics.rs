@@ -85,8 +85,9 @@ fn extremum(c: &Combiner, inst: InstId) -> Option<Tree> {
     either_order([x, y], |x, y| {
         Some(match (c.def(x), c.def(y)) {
             _ if x == y || c.cx.is_undef_or_poison(y) => t(x),
+            (_, Num(nan)) if nan.is_signaling() && matches!(id, I::Minnum | I::Maxnum) => return None,
             (_, Num(nan)) if nan.is_nan() => {
-                if nan_wins || nan.is_signaling() && matches!(id, I::Minnum | I::Maxnum) {
+                if nan_wins {
                     t(nan.quieted())
                 } else {
                     t(x)

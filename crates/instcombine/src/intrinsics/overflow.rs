@@ -17,6 +17,8 @@ pub(crate) fn fold_field(c: &mut Combiner, inst: InstId) -> Folded {
 }
 
 pub(crate) fn fold_user(c: &mut Combiner, inst: InstId) -> Folded {
+    let may_concern = |&operand: &Value| matches!(c.facts().opcode_of(operand), Some(ExtractValue | Xor | UDiv | SDiv));
+    c.operands(inst).iter().any(may_concern).then_some(())?;
     match c[inst].opcode {
         Select => c.rewrite(inst, &[("overflow-to-saturation", saturation), ("overflow-guard", redundant_guard)]),
         ICmp => c

@@ -30,6 +30,8 @@ fn permutation(c: &Combiner, inst: InstId) -> Option<Tree> {
         _ => return None,
     };
     parts.iter().all(moves_bits).then_some(())?;
+    // Most `or`s join different values, which shows at the first leaf on each side.
+    (first_leaf(c, parts[0]) == first_leaf(c, parts[parts.len() - 1])).then_some(())?;
     let mut search = Search { c, source: None, seen: Vec::new() };
     let origins = search.origins(inst.into(), 0)?;
     let (source, ty) = (search.source?, c[inst].ty);
@@ -97,4 +99,13 @@ impl Search<'_, '_> {
 
 fn join(first: Origins, second: Origins) -> Option<Origins> {
     first.into_iter().zip(second).map(|(a, b)| (a.is_none() || b.is_none() || a == b).then_some(a.or(b))).collect()
+}
+
+fn first_leaf(c: &Combiner, value: Value) -> Option<Value> {
+    let below = |&value: &Value| match c.def(value) {
+        Op(Or | ZExt | Trunc, &[x, ..]) | Intr(I::Fshl | I::Bswap | I::Bitreverse, &[x, ..]) => Some(x),
+        Op(And | Shl | LShr, &[x, constant]) if constant.is_constant() => Some(x),
+        _ => None,
+    };
+    std::iter::successors(Some(value), below).take(MAX_DEPTH as usize).last()
 }

@@ -66,13 +66,15 @@ fn scalarize(c: &Combiner, inst: InstId) -> Option<Tree> {
         .filter(|&source| c.has_one_use(source) && (is_lanewise(c, source) || c[source].opcode == Gep))?;
     let (opcode, operands) = (c[source].opcode, inputs(c, source));
     let vectors = || operands.iter().copied().filter(|&operand| c.type_of(operand).is_vector());
+    // A lane that does not exist would be a poison divisor.
+    let exists = c.facts().range(index, false).unsigned_max().limited(u32::MAX) < c.cx.as_vector(c[source].ty)?.length;
     let pays = match opcode {
         Call | BitCast => false,
+        // The index of a field must stay a constant.
+        Gep if !index.is_constant() || !exists => false,
         Gep | Select => vectors().filter(|&operand| !is_cheap(c, operand, index, 0)).count() <= 1,
         _ => opcode.is_cast() || is_cheap(c, vector, index, 0),
     };
-    // A lane that does not exist would be a poison divisor.
-    let exists = c.facts().range(index, false).unsigned_max().limited(u32::MAX) < c.cx.as_vector(c[source].ty)?.length;
     let lane = |&operand: &Value| {
         if c.type_of(operand).is_vector() { t(operand).op(ExtractElement, index) } else { t(operand) }
     };

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use num_bigint::{BigInt, BigUint, Sign};
 
@@ -9,7 +10,7 @@ use num_bigint::{BigInt, BigUint, Sign};
 ///
 /// Arithmetic wraps, and both operands must have the same width. A value between `i64::MIN` and `i64::MAX` lives
 /// inline whatever its width.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Eq)]
 pub struct ApInt {
     pub(super) width: u32,
     /// The low 64 bits of the sign-extended value.
@@ -29,8 +30,7 @@ impl ApInt {
     #[inline]
     pub fn from_i64(width: u32, value: i64) -> Self {
         let unused = 64u32.saturating_sub(width);
-        let word = if width == 0 { 0 } else { value << unused >> unused };
-        Self { width, word, big: None }
+        Self { width, word: value.wrapping_shl(unused).wrapping_shr(unused), big: None }
     }
 
     /// `value`, zero-extended or truncated to `width` bits.
@@ -42,9 +42,11 @@ impl ApInt {
     /// `value`, sign-extended or truncated to `width` bits.
     #[inline]
     pub fn from_i128(width: u32, value: i128) -> Self {
-        if width <= 64 {
-            return Self::from_i64(width, value as i64);
-        }
+        if width <= 64 { Self::from_i64(width, value as i64) } else { Self::wide_from_i128(width, value) }
+    }
+
+    #[cold]
+    fn wide_from_i128(width: u32, value: i128) -> Self {
         let unused = 128u32.saturating_sub(width);
         let value = value << unused >> unused;
         let word = value as i64;
@@ -297,9 +299,11 @@ impl ApInt {
     /// The lowest 128 bits, zero-extended.
     #[inline]
     pub fn low_u128(&self) -> u128 {
-        if self.width <= 64 {
-            return self.low_u64().into();
-        }
+        if self.width <= 64 { self.low_u64().into() } else { self.wide_low_u128() }
+    }
+
+    #[cold]
+    fn wide_low_u128(&self) -> u128 {
         let extended = self.big.as_ref().map_or(self.word as u128, |big| {
             let mut digits = big.iter_u64_digits().map(u128::from);
             let magnitude = digits.next().unwrap_or(0) | digits.next().unwrap_or(0) << 64;
@@ -382,14 +386,27 @@ impl ApInt {
     pub fn signed_cmp(&self, other: &Self) -> Ordering {
         match (&self.big, &other.big) {
             (None, None) => self.word.cmp(&other.word),
-            _ => self.signed().cmp(&other.signed()),
+            _ => self.cmp_big(other),
         }
+    }
+
+    #[cold]
+    fn cmp_big(&self, other: &Self) -> Ordering {
+        self.signed().cmp(&other.signed())
     }
 
     /// Compares as unsigned numbers.
     #[inline]
     pub fn unsigned_cmp(&self, other: &Self) -> Ordering {
-        self.is_negative().cmp(&other.is_negative()).then_with(|| self.signed_cmp(other))
+        match (&self.big, &other.big) {
+            (None, None) => (self.word as u64).cmp(&(other.word as u64)),
+            _ => self.is_negative().cmp(&other.is_negative()).then_with(|| self.cmp_big(other)),
+        }
+    }
+
+    #[cold]
+    fn clone_big(&self) -> Self {
+        Self { big: self.big.clone(), ..*self }
     }
 
     pub(super) fn signed(&self) -> BigInt {
@@ -401,6 +418,7 @@ impl ApInt {
     }
 
     /// `value` modulo 2 to the `width`.
+    #[cold]
     pub(super) fn wrap(width: u32, mut value: BigInt) -> Self {
         if value.bits() >= width.into() && i128::try_from(&value).is_err() {
             let modulus = BigInt::from(1) << width;
@@ -415,6 +433,26 @@ impl ApInt {
         let low = value.iter_u64_digits().next().unwrap_or(0) as i64;
         let word = if value.sign() == Sign::Minus { low.wrapping_neg() } else { low };
         Self { width, word, big: Some(Box::new(value)) }
+    }
+}
+
+impl Clone for ApInt {
+    #[inline]
+    fn clone(&self) -> Self {
+        if self.big.is_none() { Self { big: None, ..*self } } else { self.clone_big() }
+    }
+}
+
+impl PartialEq for ApInt {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.word == other.word && self.width == other.width && self.signed_cmp(other).is_eq()
+    }
+}
+
+impl Hash for ApInt {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.width, self.word, &self.big).hash(state);
     }
 }
 

@@ -26,56 +26,72 @@ impl ApInt {
         sge: signed_cmp is_ge, "Signed `>=`.";
     }
 
-    /// Applies an operation whose result on two `i64` values fits an `i128`.
-    #[inline]
-    fn combine(&self, other: &Self, small: impl Fn(i128, i128) -> i128, large: fn(BigInt, BigInt) -> BigInt) -> Self {
+    /// Applies an operation, given in three sizes. On two `i64` values, its result must fit an `i128`.
+    #[inline(always)]
+    fn combine(
+        &self,
+        other: &Self,
+        word: impl Fn(i64, i64) -> i64,
+        double_word: fn(i128, i128) -> i128,
+        large: fn(BigInt, BigInt) -> BigInt,
+    ) -> Self {
         debug_assert_eq!(self.width, other.width, "operands differ in width");
-        if self.big.is_none() && other.big.is_none() {
-            Self::from_i128(self.width, small(self.word.into(), other.word.into()))
+        if self.width <= 64 {
+            Self::from_i64(self.width, word(self.word, other.word))
         } else {
-            self.combine_large(other, large)
+            self.combine_wide(other, double_word, large)
         }
     }
 
     #[cold]
-    fn combine_large(&self, other: &Self, operation: fn(BigInt, BigInt) -> BigInt) -> Self {
-        Self::wrap(self.width, operation(self.signed(), other.signed()))
+    fn combine_wide(&self, other: &Self, small: fn(i128, i128) -> i128, large: fn(BigInt, BigInt) -> BigInt) -> Self {
+        if self.big.is_none() && other.big.is_none() {
+            Self::from_i128(self.width, small(self.word.into(), other.word.into()))
+        } else {
+            Self::wrap(self.width, large(self.signed(), other.signed()))
+        }
+    }
+
+    /// Keeps the big-number path of a shift out of its callers.
+    #[cold]
+    fn wide(&self, operation: impl FnOnce(&Self) -> BigInt) -> Self {
+        Self::wrap(self.width, operation(self))
     }
 
     /// The wrapping sum.
     #[inline]
     pub fn add(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a + b, |a, b| a + b)
+        self.combine(other, i64::wrapping_add, |a, b| a + b, |a, b| a + b)
     }
 
     /// The wrapping difference.
     #[inline]
     pub fn sub(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a - b, |a, b| a - b)
+        self.combine(other, i64::wrapping_sub, |a, b| a - b, |a, b| a - b)
     }
 
     /// The wrapping product.
     #[inline]
     pub fn mul(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a * b, |a, b| a * b)
+        self.combine(other, i64::wrapping_mul, |a, b| a * b, |a, b| a * b)
     }
 
     /// The bits set in both.
     #[inline]
     pub fn and(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a & b, |a, b| a & b)
+        self.combine(other, |a, b| a & b, |a, b| a & b, |a, b| a & b)
     }
 
     /// The bits set in either.
     #[inline]
     pub fn or(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a | b, |a, b| a | b)
+        self.combine(other, |a, b| a | b, |a, b| a | b, |a, b| a | b)
     }
 
     /// The bits set in exactly one.
     #[inline]
     pub fn xor(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a ^ b, |a, b| a ^ b)
+        self.combine(other, |a, b| a ^ b, |a, b| a ^ b, |a, b| a ^ b)
     }
 
     /// Every bit flipped.
@@ -132,13 +148,13 @@ impl ApInt {
     /// The signed quotient, rounded toward zero, unless `other` is zero. The smallest value over -1 wraps.
     #[inline]
     pub fn sdiv(&self, other: &Self) -> Option<Self> {
-        (!other.is_zero()).then(|| self.combine(other, |a, b| a / b, |a, b| a / b))
+        (!other.is_zero()).then(|| self.combine(other, i64::wrapping_div, |a, b| a / b, |a, b| a / b))
     }
 
     /// The signed remainder, with the sign of `self`, unless `other` is zero.
     #[inline]
     pub fn srem(&self, other: &Self) -> Option<Self> {
-        (!other.is_zero()).then(|| self.combine(other, |a, b| a % b, |a, b| a % b))
+        (!other.is_zero()).then(|| self.combine(other, i64::wrapping_rem, |a, b| a % b, |a, b| a % b))
     }
 
     /// Shifts left. The width or more gives zero.
@@ -149,7 +165,7 @@ impl ApInt {
         } else if self.width <= 64 {
             Self::from_i64(self.width, self.word << amount)
         } else {
-            Self::wrap(self.width, self.signed() << amount)
+            self.wide(|value| value.signed() << amount)
         }
     }
 
@@ -159,7 +175,7 @@ impl ApInt {
         if self.width <= 64 {
             Self::new(self.width, self.low_u64().unbounded_shr(amount))
         } else {
-            Self::wrap(self.width, self.unsigned() >> amount)
+            self.wide(|value| value.unsigned() >> amount)
         }
     }
 
@@ -168,7 +184,7 @@ impl ApInt {
     pub fn ashr(&self, amount: u32) -> Self {
         match &self.big {
             None => Self::from_i64(self.width, self.word >> amount.min(63)),
-            Some(big) => Self::wrap(self.width, &**big >> amount),
+            Some(_) => self.wide(|value| value.signed() >> amount),
         }
     }
 

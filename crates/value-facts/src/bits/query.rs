@@ -119,8 +119,17 @@ impl Facts<'_> {
         let (operation, operands, width) = (&self.body[inst], self.body.operands(inst), unknown.width());
         let bits = |index: usize| self.known_bits_below(operands[index], depth);
         match operation.opcode {
-            Load if self.body.attachments(inst).is_empty() => unknown,
-            Load => self.declared_bits(inst.into(), unknown),
+            Load => {
+                let is_telling =
+                    |&(kind, _): &(AttachmentKind, _)| kind == AttachmentKind::RANGE || kind == AttachmentKind::ALIGN;
+                let is_described = self.body.attachments(inst).entries(self.cx).iter().any(is_telling);
+                if is_described { self.declared_bits(inst.into(), unknown) } else { unknown }
+            }
+            ICmp | FCmp => unknown,
+            Add | Sub | Xor if operation.flags.is_empty() && !operands[1].is_constant() => match bits(1) {
+                right if right.is_unknown() && operation.opcode != Xor => unknown,
+                right => self.known_bits_of_binary(inst, bits(0), right),
+            },
             opcode if opcode.is_int_binary() => self.known_bits_of_binary(inst, bits(0), bits(1)),
             ZExt if operation.flags.contains(Flags::NNEG) => {
                 let source = bits(0);
@@ -354,8 +363,14 @@ impl Facts<'_> {
         let Some(test) = self.comparison(condition).map(|test| test.given(holds)) else {
             return self.bits_of_part(value, known, condition, KnownBits::exactly(1, holds.into()), 0);
         };
-        let Some(bound) = self.number(test.right) else {
-            return if condition == value { known.both(KnownBits::exactly(1, holds.into())) } else { known };
+        if condition == value {
+            return known.both(KnownBits::exactly(1, holds.into()));
+        }
+        let concerns_value =
+            test.left == value || test.left.as_inst().is_some_and(|inst| self.body[inst].opcode < Opcode::Alloca);
+        let is_telling = test.predicate != IntPredicate::Ne || self.opcode_of(test.left) == Some(Opcode::And);
+        let Some(bound) = (concerns_value && is_telling).then(|| self.number(test.right)).flatten() else {
+            return known;
         };
         let (mut subject, mut region) = (test.left, ConstantRange::exact_region(test.predicate, &bound));
         if subject != value
@@ -370,9 +385,6 @@ impl Facts<'_> {
             && bound.is_subset_of(&mask)
         {
             implied = KnownBits::of(&mask.xor(&bound));
-        }
-        if condition == value {
-            return known.both(KnownBits::exactly(1, holds.into()));
         }
         self.bits_of_part(value, known, subject, implied, 0)
     }

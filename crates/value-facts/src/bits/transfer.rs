@@ -230,6 +230,9 @@ impl KnownBits {
     /// What `shift` gives for every amount that these bits allow, up to `limit`.
     #[inline]
     fn for_every_amount(self, limit: u32, shift: impl Fn(u32) -> Self) -> Self {
+        if self.is_constant() && self.one <= limit.min(self.width - 1).into() {
+            return shift(self.one as u32);
+        }
         let limit = self.possible().min(limit.min(self.width - 1).into()) as u32;
         let mut result: Option<Self> = None;
         for amount in self.one.min(128) as u32..=limit {

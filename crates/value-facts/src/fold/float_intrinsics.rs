@@ -31,6 +31,8 @@ pub(super) fn float_intrinsic(cx: &Context, intrinsic: Intrinsic, ty: Type, args
             Canonicalize if !x.is_nan() && (x.format() != FloatFormat::X87 || x.is_zero()) => x,
             Fma | Fmuladd => x.mul_add(float(1)?, float(2)?),
             Ldexp => x.scale(int(1)?.to_i64()?.clamp(-100_000, 100_000) as i32),
+            // Targets differ in whether a signaling NaN wins.
+            Minnum | Maxnum if x.is_signaling() || float(1)?.is_signaling() => return None,
             Minnum | Minimum | Minimumnum => extremum(intrinsic, x, float(1)?, Ordering::Less),
             Maxnum | Maximum | Maximumnum => extremum(intrinsic, x, float(1)?, Ordering::Greater),
             Powi => math("pow", &[x, ApFloat::from_int(x.format(), &int(1)?, true).0])
@@ -55,12 +57,8 @@ fn saturate(x: ApFloat, width: u32, signed: bool) -> ApInt {
 
 fn extremum(intrinsic: Intrinsic, a: ApFloat, b: ApFloat, wanted: Ordering) -> ApFloat {
     let Some(order) = a.compare(b) else {
-        let (nan, other) = if a.is_nan() && !b.is_signaling() { (a, b) } else { (b, a) };
-        let nan_wins = match intrinsic {
-            Intrinsic::Minimum | Intrinsic::Maximum => true,
-            Intrinsic::Minnum | Intrinsic::Maxnum => nan.is_signaling(),
-            _ => false,
-        };
+        let (nan, other) = if a.is_nan() { (a, b) } else { (b, a) };
+        let nan_wins = matches!(intrinsic, Intrinsic::Minimum | Intrinsic::Maximum);
         return if nan_wins { nan } else { other }.quieted();
     };
     if order.then(b.is_negative().cmp(&a.is_negative())) == wanted { a } else { b }

@@ -14,10 +14,11 @@ pub(super) enum Side {
 /// `constant` as the function's arithmetic sees or gives it, unless that is only known when it runs.
 pub(super) fn flush(cx: &Context, body: &Body, constant: Constant, side: Side) -> Option<Constant> {
     let is_subnormal = |lane: Constant| cx.as_float(lane).is_some_and(ApFloat::is_denormal);
-    let (ty, attributes) = (cx.type_of(constant), body.function_attributes(cx));
+    let ty = cx.type_of(constant);
     if !cx.scalar_type(ty).is_float() || !is_subnormal(constant) && !cx.constant_operands(constant).any(is_subnormal) {
         return Some(constant);
     }
+    let attributes = body.function_attributes(cx);
     let own = attributes.string(cx, "denormal-fp-math-f32").filter(|_| cx.scalar_type(ty) == Type::FLOAT);
     let mut modes = own.or(attributes.string(cx, "denormal-fp-math")).unwrap_or_default().split(|&byte| byte == b',');
     let mode = match side {

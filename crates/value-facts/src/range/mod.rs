@@ -64,7 +64,9 @@ impl ConstantRange {
         if self.lower == self.upper {
             return KnownBits::unknown(self.width());
         }
-        KnownBits::between(self.width(), self.unsigned_min().low_u128(), self.unsigned_max().low_u128())
+        let (first, last) = (self.lower.low_u128(), self.last().low_u128());
+        // The ends of a range that wraps share no high bit that the numbers between them do.
+        KnownBits::between(self.width(), first, if first > last { !first } else { last })
     }
 
     /// The width of the members.
@@ -194,9 +196,9 @@ impl ConstantRange {
 
     /// The common members. They are two pieces when each range covers both ends of the other.
     fn common_pieces(&self, other: &Self) -> (Self, Option<Self>) {
-        if self.is_empty() || other.is_full() {
+        if other.contains_range(self) {
             return (self.clone(), None);
-        } else if other.is_empty() || self.is_full() {
+        } else if self.contains_range(other) {
             return (other.clone(), None);
         }
         let piece = |first: &Self, second: &Self| {

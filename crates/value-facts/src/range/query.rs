@@ -1,15 +1,37 @@
 //! The range of a value, and whether arithmetic on values overflows.
 
 use lapidary_ir::{
-    ApInt, AttachmentKind, Constant, ConstantKind, Flags, InstId, IntPredicate, Intrinsic, Opcode, Value,
+    ApInt, AttachmentKind, AttrKind, AttrSet, Constant, ConstantKind, Flags, InstId, IntPredicate, Intrinsic, Metadata,
+    NodeId, Opcode, Value,
 };
 
 use super::{ConstantRange, Overflow};
 use crate::facts::{Incoming, MAX_DEPTH};
-use crate::{Comparison, Facts};
+use crate::{Comparison, Facts, KnownBits};
 
 /// Known bits already look far; ranges add most where they look near.
 const FIRST_DEPTH: u32 = MAX_DEPTH - 4;
+
+/// What is known of an integer, kept apart until it is clear whether a range is needed and how it will be read.
+pub(crate) struct Estimate {
+    pub bits: KnownBits,
+    /// A range that may say more than the bits.
+    pub range: Option<ConstantRange>,
+}
+
+impl Estimate {
+    pub fn is_unknown(&self) -> bool {
+        self.bits.is_unknown() && self.range.is_none()
+    }
+
+    pub fn range(&self, signed: bool) -> ConstantRange {
+        match &self.range {
+            Some(range) if self.bits.is_unknown() => range.clone(),
+            Some(range) => range.intersect_preferring(&ConstantRange::from_known_bits(self.bits, signed), signed),
+            None => ConstantRange::from_known_bits(self.bits, signed),
+        }
+    }
+}
 
 /// Ranges and overflow.
 impl Facts<'_> {
@@ -19,25 +41,56 @@ impl Facts<'_> {
     }
 
     /// [`Facts::range`], for a caller that has the value's known bits.
-    pub fn range_with_bits(&self, value: Value, known: crate::KnownBits, signed: bool) -> ConstantRange {
-        let from_bits = ConstantRange::from_known_bits(known, signed);
-        match self.range_below(value, FIRST_DEPTH) {
-            Some(range) if !range.is_empty() => range.intersect_preferring(&from_bits, signed),
-            _ => from_bits,
+    pub fn range_with_bits(&self, value: Value, known: KnownBits, signed: bool) -> ConstantRange {
+        Estimate { bits: known, range: self.range_beyond_bits(value) }.range(signed)
+    }
+
+    #[inline]
+    pub(crate) fn estimate(&self, value: Value) -> Estimate {
+        Estimate { bits: self.known_bits(value), range: self.range_beyond_bits(value) }
+    }
+
+    /// The range of `value`, unless its known bits say about as much.
+    #[inline]
+    fn range_beyond_bits(&self, value: Value) -> Option<ConstantRange> {
+        use Opcode::*;
+        let is_plain = |value: Value| {
+            !self.is_constrained(value)
+                && self.opcode_of(value).is_some_and(|opcode| matches!(opcode, ICmp | And | Or | Xor))
+        };
+        let source =
+            self.operands_of(value, ZExt).filter(|_| !self.is_constrained(value)).map_or(value, |[source]| source);
+        let is_bare_load = || {
+            self.opcode_of(source) == Some(Load)
+                && !self.is_constrained(source)
+                && self.declared_range(source).is_none()
+        };
+        if value.as_small_int().is_some()
+            || is_plain(source) && self.width_of(value) <= KnownBits::MAX_WIDTH
+            || is_bare_load()
+        {
+            return None;
         }
+        self.range_below(value, FIRST_DEPTH).filter(|range| !range.is_empty())
     }
 
     /// The range that attributes and metadata give.
     #[inline]
     pub(crate) fn declared_range(&self, value: Value) -> Option<ConstantRange> {
-        let attached = self.attachment(value, AttachmentKind::RANGE).and_then(|node| {
-            let bound = |field: Option<lapidary_ir::Metadata>| self.cx.as_int(field?.as_constant()?);
+        let (attached, attributes) = (self.attachment(value, AttachmentKind::RANGE), self.attributes(value));
+        let is_declared = attached.is_some() || attributes.iter().any(|set| set.has(self.cx, AttrKind::Range));
+        is_declared.then(|| self.read_range(attached, attributes))?
+    }
+
+    fn read_range(&self, attached: Option<NodeId>, attributes: [AttrSet; 2]) -> Option<ConstantRange> {
+        let attached = attached.and_then(|node| {
+            let bound = |field: Option<Metadata>| self.cx.as_int(field?.as_constant()?);
             let pairs = self.cx[node].fields().chunks_exact(2);
             let ranges = pairs.map(|pair| Some(ConstantRange::new(bound(pair[0])?, bound(pair[1])?)));
             ranges.reduce(|all, more| Some(all?.union(&more?)))?
         });
-        let attributes = self.attributes(value).into_iter().filter_map(|set| set.range(self.cx));
-        attributes
+        let stated = attributes.into_iter().filter_map(|set| set.range(self.cx));
+        stated
             .fold(attached, |all, range| meet(all, Some(ConstantRange::new(range.lower.clone(), range.upper.clone()))))
     }
 
@@ -51,7 +104,9 @@ impl Facts<'_> {
 
     /// `None` stands for the full range, which is by far the most common.
     pub(crate) fn range_below(&self, value: Value, depth: u32) -> Option<ConstantRange> {
-        if let Some(constant) = value.as_constant() {
+        if let Some((width, small)) = value.as_small_int() {
+            return Some(ConstantRange::single(ApInt::from_i64(width, small)));
+        } else if let Some(constant) = value.as_constant() {
             let ConstantKind::Aggregate(lanes) = self.cx.constant(constant) else {
                 return self.number(value).map(ConstantRange::single);
             };
@@ -83,12 +138,13 @@ impl Facts<'_> {
         let offset =
             if test.left == value { None } else { Some(self.offset_of(test.left).filter(|sum| sum.0 == value)?.1) };
         let region = self.region_of(test)?;
-        Some(offset.map_or(region.clone(), |offset| region.offset(&offset.neg())))
+        Some(if let Some(offset) = offset { region.offset(&offset.neg()) } else { region })
     }
 
     /// The values of the left operand for which `test` can be true.
     pub(crate) fn region_of(&self, test: Comparison) -> Option<ConstantRange> {
         let Some(bound) = self.number(test.right) else {
+            (test.predicate != IntPredicate::Ne).then_some(())?;
             let other =
                 self.declared_range(test.right).unwrap_or_else(|| ConstantRange::full(self.width_of(test.right)));
             return Some(ConstantRange::allowed_region(test.predicate, &other));
@@ -108,19 +164,25 @@ impl Facts<'_> {
         let range = |index: usize| self.range_or_full(operands[index], depth);
         match operation.opcode {
             opcode if opcode.is_int_binary() => {
-                let [left, right] = [0, 1].map(|index| self.range_below(operands[index], depth));
-                if left.is_none() && right.is_none() {
+                let left = self.range_below(operands[0], depth);
+                if left.is_none()
+                    && matches!(opcode, Add | Sub | Mul | Xor)
+                    && (operation.flags.is_empty() || !operands[1].is_constant())
+                {
                     return None;
                 }
-                let [left, right] = [left, right].map(|range| range.unwrap_or_else(|| ConstantRange::full(width)));
-                Some(left.binary(opcode, operation.flags, &right))
+                let right = self.range_below(operands[1], depth);
+                left.as_ref().or(right.as_ref())?;
+                let full = || ConstantRange::full(width);
+                Some(left.unwrap_or_else(full).binary(opcode, operation.flags, &right.unwrap_or_else(full)))
             }
             ZExt => Some(range(0).zext_or_trunc(width)),
             SExt => Some(range(0).sext_or_trunc(width)),
             Trunc => Some(self.range_below(operands[0], depth)?.zext_or_trunc(width)),
             Select => self.range_of_choice(self.arms(operands).into_iter(), depth),
             Phi if depth < MAX_DEPTH => self.range_of_choice(self.incoming(inst)?, MAX_DEPTH),
-            Call | Invoke | Load => {
+            Load => self.declared_range(inst.into()),
+            Call | Invoke => {
                 let computed =
                     self.intrinsic(inst.into()).and_then(|(id, args)| self.range_of_intrinsic(id, args, width, depth));
                 meet(computed, self.declared_range(inst.into()))
@@ -141,9 +203,11 @@ impl Facts<'_> {
     fn range_of_choice<'a>(&self, choices: impl Iterator<Item = Incoming<'a>>, depth: u32) -> Option<ConstantRange> {
         let mut result: Option<ConstantRange> = None;
         for Incoming { facts, value, guard } in choices {
-            let guarded = guard.and_then(|(condition, holds)| self.range_given(value, condition, holds));
+            let guarded = guard
+                .filter(|_| !value.is_constant())
+                .and_then(|(condition, holds)| self.range_given(value, condition, holds));
             let range = meet(facts.range_below(value, depth), guarded.filter(|_| facts.is_never_undef(value)))?;
-            result = Some(result.map_or(range.clone(), |so_far| so_far.union(&range)));
+            result = Some(if let Some(so_far) = result { so_far.union(&range) } else { range });
         }
         result
     }
@@ -185,26 +249,47 @@ impl Facts<'_> {
 
     /// Whether `add`, `sub` or `mul` of `left` and `right` overflows, read as `signed` or not.
     pub fn overflow(&self, opcode: Opcode, signed: bool, left: Value, right: Value) -> Overflow {
-        let right_range = self.range(right, signed);
-        if opcode == Opcode::Sub && self.subtracts_a_part(signed, left, right) {
-            return Overflow::Never;
+        self.overflow_given(opcode, signed, [left, right], self.estimates(opcode, left, right).as_ref())
+    }
+
+    /// `flags`, with the `nuw` and `nsw` that `add`, `sub` or `mul` of `left` and `right` can have besides.
+    pub fn with_no_wrap(&self, opcode: Opcode, flags: Flags, left: Value, right: Value) -> Flags {
+        if flags.contains(Flags::NUW | Flags::NSW) {
+            return flags;
         }
-        // With any value on one side, only a constant 0 or 1 on the other is safe.
-        if right_range.is_full() && opcode != Opcode::Sub && !left.is_constant() && !signed {
-            return Overflow::Maybe;
-        }
-        match self.range(left, signed).overflow(opcode, signed, &right_range) {
-            Overflow::Maybe if signed => {
-                let (spare, width) = (self.sign_bits(right), self.width_of(left));
-                let fits = spare > 1
-                    && if opcode == Opcode::Mul {
-                        spare + self.sign_bits(left) > width + 1
-                    } else {
-                        self.sign_bits(left) > 1
-                    };
-                if fits { Overflow::Never } else { Overflow::Maybe }
-            }
-            Overflow::Maybe if opcode == Opcode::Sub => {
+        let estimates = self.estimates(opcode, left, right);
+        let never_wraps =
+            |signed| self.overflow_given(opcode, signed, [left, right], estimates.as_ref()) == Overflow::Never;
+        let missing = [(Flags::NUW, false), (Flags::NSW, true)].into_iter().filter(|&(flag, _)| !flags.contains(flag));
+        missing.fold(flags, |flags, (flag, signed)| if never_wraps(signed) { flags | flag } else { flags })
+    }
+
+    /// What is known of both operands, unless one may be anything and the other is no identity that could save it.
+    fn estimates(&self, opcode: Opcode, left: Value, right: Value) -> Option<[Estimate; 2]> {
+        let may_save = |other: Value, numbers: [i64; 2]| {
+            self.int_constant(other).is_some_and(|int| {
+                int.is_one() && opcode == Opcode::Mul || int.to_i64().is_some_and(|int| numbers.contains(&int))
+            })
+        };
+        let second = Some(self.estimate(right)).filter(|it| !it.is_unknown() || may_save(left, [0, -1]))?;
+        let first = Some(self.estimate(left)).filter(|it| {
+            !it.is_unknown() || may_save(right, [0, 0]) || opcode == Opcode::Mul && second.bits.max_active_bits() <= 1
+        })?;
+        Some([first, second])
+    }
+
+    fn overflow_given(
+        &self,
+        opcode: Opcode,
+        signed: bool,
+        [left, right]: [Value; 2],
+        estimates: Option<&[Estimate; 2]>,
+    ) -> Overflow {
+        let by_ranges =
+            estimates.map_or(Overflow::Maybe, |[a, b]| a.range(signed).overflow(opcode, signed, &b.range(signed)));
+        match by_ranges {
+            Overflow::Maybe if opcode == Opcode::Sub && self.subtracts_a_part(signed, left, right) => Overflow::Never,
+            Overflow::Maybe if opcode == Opcode::Sub && !signed => {
                 match self.tested(Comparison::new(IntPredicate::Uge, left, right)) {
                     Some(true) => Overflow::Never,
                     Some(false) => Overflow::AlwaysLow,

@@ -21,7 +21,8 @@ impl ConstantRange {
     /// Exactly the `x` for which `x predicate bound` holds.
     pub fn exact_region(predicate: IntPredicate, bound: &ApInt) -> Self {
         use IntPredicate::*;
-        let smallest = || if predicate.is_signed() { ApInt::signed_min } else { ApInt::zero }(bound.width());
+        let smallest =
+            || if predicate.is_signed() { ApInt::signed_min(bound.width()) } else { ApInt::zero(bound.width()) };
         match predicate {
             Eq => Self::single(bound.clone()),
             Ule | Sle => Self::inclusive(smallest(), bound),
@@ -52,6 +53,14 @@ impl ConstantRange {
 
     /// The result of comparing any member with any member of `other`, if it is always the same.
     pub fn compare(&self, predicate: IntPredicate, other: &Self) -> Option<bool> {
+        if let Some(bound) = other.single_element() {
+            let region = Self::exact_region(predicate, bound);
+            return if region.contains_range(self) {
+                Some(true)
+            } else {
+                region.inverse().contains_range(self).then_some(false)
+            };
+        }
         let always = |predicate| Self::satisfying_region(predicate, other).contains_range(self);
         if always(predicate) { Some(true) } else { always(predicate.inverse()).then_some(false) }
     }
