@@ -180,7 +180,7 @@ impl LibraryFunction {
         };
         let name = [self.name(), suffix].concat();
         // Where these exist varies with the version of the system, so only a declaration vouches for them.
-        let is_optional = matches!(self, Self::Bcmp | Self::Mempcpy | Self::Memrchr | Self::Roundeven);
+        let is_optional = matches!(self, Self::Mempcpy | Self::Memrchr | Self::Roundeven);
         let is_likely = !is_optional || Systems::Gnu.include(&cx.triple);
         let params: SmallVec<[Type; 4]> =
             self.param_letters().iter().map(|&letter| type_of_letter(cx, letter, float)).collect();

@@ -59,8 +59,11 @@ library! {
     Arguments Unix {
         Bcopy "bcopy" "v(rwz)"          Bzero "bzero" "v(wz)"           Mempcpy "mempcpy" "p(Wrz)"
         Memrchr "memrchr" "p(Riz)"      Stpcpy "stpcpy" "p(Wr)"         Stpncpy "stpncpy" "p(Wrz)"
-        Strlcat "strlcat" "z(urz)"      Strlcpy "strlcpy" "z(wrz)"      Bcmp "bcmp" "i(rrz)"
+        Strlcat "strlcat" "z(urz)"      Strlcpy "strlcpy" "z(wrz)"
         Ffs "ffs" "i(i)"                Ffsl "ffsl" "i(l)"              Ffsll "ffsll" "i(q)"
+    }
+    Arguments Gnu {
+        Bcmp "bcmp" "i(rrz)"
     }
     Arguments Bsd {
         Fls "fls" "i(i)"                Flsl "flsl" "i(l)"              Flsll "flsll" "i(q)"
