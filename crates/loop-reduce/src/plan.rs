@@ -1,12 +1,16 @@
 //! Deciding what to do to a loop.
 
+use std::ops::Range;
+
 use lapidary_ir::{BlockId, InstId, Value};
 use lapidary_loops::{Expr, ScalarEvolution};
 use lapidary_value_facts::Facts;
 use rustc_hash::FxHashSet;
 
+use crate::baseline::Baseline;
 use crate::candidates::{Candidate, Candidates};
 use crate::formulae::{Pricer, Recipe, Way};
+use crate::pressure::Pressure;
 use crate::search::Solution;
 use crate::study::Study;
 use crate::uses::{Family, Group, Kind};
@@ -16,6 +20,13 @@ const MIN_GAIN: f32 = 0.3;
 const MIN_SHARE: f32 = 0.005;
 /// The share for a loop that spills, where any change reshuffles the spills.
 const MIN_SHARE_SPILLING: f32 = 0.025;
+/// In a nest of many blocks, any change reshuffles the registers of the whole nest, which moves its cost by some percent
+/// either way. Over this range of blocks, what a loop in it must save rises to that many instructions and that share.
+const LARGE_NEST: Range<f32> = 24.0..64.0;
+const MIN_GAIN_IN_LARGE_NEST: f32 = 2.5;
+const MIN_SHARE_IN_LARGE_NEST: f32 = 0.12;
+/// How many loops out the nest is followed.
+const MAX_NEST_DEPTH: usize = 64;
 
 /// What to do to a loop.
 pub struct Plan {
@@ -49,8 +60,7 @@ impl<'a> Study<'a> {
         let groups = self.groups(&family)?;
         let pressure = self.pressure(&family, &groups);
         let baseline = self.baseline(&family, &groups, &pressure);
-        let share = if baseline.registers > pressure.spare { MIN_SHARE_SPILLING } else { MIN_SHARE };
-        let to_beat = baseline.cost - MIN_GAIN.max(share * pressure.size);
+        let to_beat = baseline.cost - self.least_gain(baseline, &pressure);
         if to_beat < f32::from(groups.iter().any(|group| !matches!(group.kind, Kind::Outside))) {
             return None;
         }
@@ -73,6 +83,15 @@ impl<'a> Study<'a> {
             gain: baseline.cost - cost,
         };
         Some((plan, self.evolution))
+    }
+
+    /// The gain below which the noise of register allocation could turn a rewrite into a loss.
+    fn least_gain(&self, baseline: Baseline, pressure: &Pressure) -> f32 {
+        let share = if baseline.registers > pressure.spare { MIN_SHARE_SPILLING } else { MIN_SHARE };
+        let nest = self.loops.loops_around(self.header).take(MAX_NEST_DEPTH).last().unwrap_or(self.id);
+        let largeness = (self.loops.blocks(nest).len() as f32 - LARGE_NEST.start) / (LARGE_NEST.end - LARGE_NEST.start);
+        let in_large_nest = MIN_GAIN_IN_LARGE_NEST.max(MIN_SHARE_IN_LARGE_NEST * pressure.size);
+        MIN_GAIN.max(share * pressure.size).max(largeness.min(1.0) * in_large_nest)
     }
 
     /// The invariants that a use would come to depend on although it did not, or to read twice so that they cancel.
