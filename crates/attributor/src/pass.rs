@@ -1,9 +1,13 @@
 //! The pass: which attributes run, and the order of the stages.
 
+use std::any::TypeId;
+
 use lapidary_callsite::CallIndex;
 use lapidary_ir::pass::{Counter, ModulePass, Preserved, Report};
 use lapidary_ir::{Module, parallel};
 
+use crate::apply::Changes;
+use crate::attributes::Liveness;
 use crate::solver::{self, Kind};
 use crate::{AbstractAttribute, Manifest, Program, Stage, apply, attributes};
 
@@ -15,8 +19,10 @@ const INEXACT: Counter = Counter::new("NumFnWithoutExactDefinition", "Functions 
 
 /// How often [`Stage::Simplify`] runs at most.
 const MAX_ROUNDS: usize = 4;
-/// It runs again only if it changed more than one in this many instructions.
+/// It runs again if it deleted or rewired more than one part in this many. Forwarding values alone leads to little more.
 const WORTHWHILE_SHARE: usize = 32;
+/// In a module with fewer instructions than this a round costs next to nothing, and any change is worth another.
+const SMALL_MODULE: usize = 512;
 
 /// The passes `attributor`, `attributor-cgscc` and `attributor-light`.
 #[derive(Clone, Debug)]
@@ -24,6 +30,13 @@ pub struct Attributor {
     kinds: Vec<Kind>,
     is_light: bool,
     max_updates: usize,
+}
+
+/// What one stage hands to the next.
+struct Run {
+    budget: usize,
+    /// The index, if no code has changed since it was made.
+    index: Option<CallIndex>,
 }
 
 /// A parameter that the pass does not take.
@@ -97,17 +110,19 @@ impl Attributor {
     }
 
     /// Solves and manifests `stage`, and returns how much code changed.
-    fn run_stage(&self, stage: Stage, module: &mut Module, budget: &mut usize, report: &mut Report) -> usize {
+    fn run_stage(&self, stage: Stage, module: &mut Module, run: &mut Run, report: &mut Report) -> Changes {
         let _span = tracing::debug_span!("stage", ?stage).entered();
         let is_seeded = |kind: &Kind| kind.stages.contains(&stage);
-        let kinds: Vec<_> = self.kinds.iter().copied().filter(|kind| is_seeded(kind) || !kind.needs_manifest).collect();
+        // Once dead code is deleted, there is little left for liveness to find.
+        let is_spent = |kind: &Kind| kind.needs_manifest || (!self.is_light && kind.id == TypeId::of::<Liveness>());
+        let kinds: Vec<_> = self.kinds.iter().copied().filter(|kind| is_seeded(kind) || !is_spent(kind)).collect();
         if !kinds.iter().any(is_seeded) {
-            return 0;
+            return Changes::default();
         }
-        let index = CallIndex::new(module);
+        let index = run.index.take().unwrap_or_else(|| CallIndex::new(module));
         let program = Program::new(module, &index);
-        let solution = solver::solve(&program, &kinds, is_seeded, *budget);
-        *budget = solution.budget_left;
+        let solution = solver::solve(&program, &kinds, is_seeded, run.budget);
+        run.budget = solution.budget_left;
         report.count(TIMED_OUT, solution.timed_out);
 
         let wants_remarks = report.remarks.is_some();
@@ -118,7 +133,8 @@ impl Attributor {
             }
             manifest.outcome
         });
-        drop(solution);
+        // Freeing so many small things is worth sharing out.
+        parallel::map(solution.tables.0, drop);
         drop(program);
 
         let mut requests: Vec<_> = std::iter::repeat_with(Vec::new).take(module.cx.global_capacity()).collect();
@@ -133,7 +149,9 @@ impl Attributor {
                 requests[function.index()].push(request);
             }
         }
-        apply::apply(module, &index, requests, report)
+        let changes = apply::apply(module, &index, requests, report);
+        run.index = (changes.all == 0).then_some(index);
+        changes
     }
 }
 
@@ -146,18 +164,19 @@ impl ModulePass for Attributor {
         let exact = module.bodies().filter(|body| module.cx.has_exact_definition(body.function())).count();
         report.count(EXACT, exact);
         report.count(INEXACT, module.bodies().count() - exact);
-        let budget = &mut { self.max_updates };
+        let run = &mut Run { budget: self.max_updates, index: None };
         if !self.is_light {
             let size: usize = parallel::map(module.bodies(), |body| body.all_insts().count()).into_iter().sum();
             for _ in 0..MAX_ROUNDS {
-                if self.run_stage(Stage::Simplify, module, budget, report) <= size / WORTHWHILE_SHARE {
+                let changes = self.run_stage(Stage::Simplify, module, run, report);
+                if changes.all == 0 || (size >= SMALL_MODULE && changes.structural <= size / WORTHWHILE_SHARE) {
                     break;
                 }
             }
         }
-        self.run_stage(Stage::Describe, module, budget, report);
+        self.run_stage(Stage::Describe, module, run, report);
         if !self.is_light {
-            self.run_stage(Stage::Restructure, module, budget, report);
+            self.run_stage(Stage::Restructure, module, run, report);
         }
         Preserved::Nothing
     }

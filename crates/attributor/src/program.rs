@@ -11,6 +11,7 @@ use lapidary_ir::{
 use lapidary_value_facts::{Conditions, Facts};
 
 use crate::Position;
+use crate::attributes::Outlook;
 
 /// Attributes under which a pointer stands for the object that it points at, or for a register.
 const PASSED_SPECIALLY: &[AttrKind] =
@@ -50,7 +51,9 @@ pub struct Function<'a> {
     pub is_exact: bool,
     /// Whether it is called, and only by [`Program::call_sites`].
     pub has_known_callers: bool,
-    reachable: IdSet<BlockId>,
+    /// Where each block stands in `blocks`, counting from one; zero if it is not there.
+    ranks: IdMap<BlockId, u32>,
+    pub(crate) outlook: OnceLock<Outlook>,
     context: OnceLock<(DominatorTree, Conditions)>,
     cyclic: OnceLock<IdSet<BlockId>>,
 }
@@ -181,7 +184,8 @@ pub(crate) fn attributes_at(cx: &Context, list: AttrList, position: Position) ->
 impl<'a> Function<'a> {
     fn new(cx: &'a Context, body: &'a Body, index: &CallIndex) -> Self {
         let (id, blocks) = (body.function(), body.reverse_postorder());
-        let reachable: IdSet<_> = blocks.iter().copied().collect();
+        let mut ranks = IdMap::filled(body.block_capacity(), 0);
+        blocks.iter().zip(1..).for_each(|(&block, rank)| ranks[block] = rank);
         let freezing = [AttrKind::OptimizeNone, AttrKind::Naked, AttrKind::PresplitCoroutine];
         let is_frozen = body.function_attributes(cx).has_any(cx, &freezing);
         let kinds = || index.references_to(id).iter().map(|it| it.kind).filter(|&it| it != ReferenceKind::BlockAddress);
@@ -190,7 +194,7 @@ impl<'a> Function<'a> {
             id,
             cx,
             body,
-            calls: index.calls_in(id).iter().copied().filter(|&inst| reachable.contains(body.block_of(inst))).collect(),
+            calls: index.calls_in(id).iter().copied().filter(|&inst| ranks[body.block_of(inst)] > 0).collect(),
             returns: terminators.filter(|&inst| body[inst].opcode == Opcode::Ret).collect(),
             is_frozen,
             is_exact: !is_frozen && cx.has_exact_definition(id),
@@ -198,7 +202,8 @@ impl<'a> Function<'a> {
                 && kinds().next().is_some()
                 && kinds().all(|kind| matches!(kind, ReferenceKind::Call | ReferenceKind::Callback)),
             blocks,
-            reachable,
+            ranks,
+            outlook: OnceLock::new(),
             context: OnceLock::new(),
             cyclic: OnceLock::new(),
         }
@@ -212,7 +217,13 @@ impl<'a> Function<'a> {
     /// Whether a path leads from the entry to `block`.
     #[inline]
     pub fn reaches(&self, block: BlockId) -> bool {
-        self.reachable.contains(block)
+        self.ranks[block] > 0
+    }
+
+    /// Whether `first` comes before `second` in [`Function::blocks`], as it does along any edge that closes no cycle.
+    #[inline]
+    pub fn is_before(&self, first: BlockId, second: BlockId) -> bool {
+        self.ranks[first] < self.ranks[second]
     }
 
     /// The call `inst`. Panics if it is none.

@@ -69,7 +69,9 @@ fn nested_deletions_leave_poison() {
           ret i32 %delete.value
         }",
     );
-    for expected in ["ptr inttoptr (i32 1 to ptr)", "@pointer = global ptr poison", "call i32 poison()", "ret i32 poison"] {
+    for expected in
+        ["ptr inttoptr (i32 1 to ptr)", "@pointer = global ptr poison", "call i32 poison()", "ret i32 poison"]
+    {
         assert!(text.contains(expected), "{expected}\n{text}");
     }
     assert_eq!((report.counter("NumFnDeleted"), report.counter("NumInstructionsDeleted")), (1, 1));

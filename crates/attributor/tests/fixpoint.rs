@@ -26,7 +26,8 @@ fn nounwind_is_exact_with_a_full_budget_and_sound_with_any() {
     let (mut random, pass) = (fastrand::Rng::with_seed(2), Attributor::light().allow(&["nounwind"]).unwrap());
     for _ in 0..60 {
         let count = random.usize(1..10);
-        let callees: Vec<Vec<_>> = (0..count).map(|_| (0..random.usize(..3)).map(|_| random.usize(..=count)).collect()).collect();
+        let callees: Vec<Vec<_>> =
+            (0..count).map(|_| (0..random.usize(..3)).map(|_| random.usize(..=count)).collect()).collect();
         let mut is_safe = vec![true; count];
         for function in (0..count * count).map(|step| step % count) {
             is_safe[function] = callees[function].iter().all(|&callee| is_safe.get(callee) == Some(&true));
@@ -50,7 +51,11 @@ fn a_constant_reaches_the_end_of_a_long_chain() {
     let mut text = String::from("define i32 @f() {\nbr label %b0\nb0:\n%v0 = add i32 0, 0\n");
     for at in 0..5000 {
         let next = at + 1;
-        writeln!(text, "br label %b{next}\nb{next}:\n%p{next} = phi i32 [ %v{at}, %b{at} ]\n%v{next} = add i32 %p{next}, 1").unwrap();
+        writeln!(
+            text,
+            "br label %b{next}\nb{next}:\n%p{next} = phi i32 [ %v{at}, %b{at} ]\n%v{next} = add i32 %p{next}, 1"
+        )
+        .unwrap();
     }
     assert!(run(&Attributor::default(), &(text + "ret i32 %v5000\n}")).0.contains("ret i32 5000"));
 }

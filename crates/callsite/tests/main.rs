@@ -41,7 +41,8 @@ fn components_are_the_classes_of_mutual_reach_in_order() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..300 {
         let count = random.usize(1..12);
-        let edges: Vec<Vec<_>> = (0..count).map(|_| (0..random.usize(..3)).map(|_| random.usize(..count)).collect()).collect();
+        let edges: Vec<Vec<_>> =
+            (0..count).map(|_| (0..random.usize(..3)).map(|_| random.usize(..count)).collect()).collect();
         let mut reach: Vec<u32> = (0..count).map(|node| 1 << node).collect();
         for node in (0..count * count).map(|step| step % count) {
             reach[node] |= edges[node].iter().fold(0, |all, &next| all | reach[next]);
@@ -72,7 +73,8 @@ fn callees_come_first() {
     )
     .unwrap();
     let order = CallGraph::new(&module, &CallIndex::new(&module)).bottom_up();
-    let names = |group: &Vec<_>| group.iter().flat_map(|&it| module.cx.name_of(it)).map(|&byte| char::from(byte)).collect();
+    let names =
+        |group: &Vec<_>| group.iter().flat_map(|&it| module.cx.name_of(it)).map(|&byte| char::from(byte)).collect();
     assert_eq!(order.iter().map(names).collect::<Vec<String>>(), ["leaf", "ab", "top"]);
 }
 

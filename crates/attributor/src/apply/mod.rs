@@ -17,13 +17,21 @@ const INSTRUCTIONS: Counter = Counter::new("NumInstructionsDeleted", "Instructio
 const VALUES: Counter = Counter::new("NumValuesReplaced", "Values replaced");
 const PARAMS: Counter = Counter::new("NumArgumentsChanged", "Parameters removed or passed by value");
 
-/// Carries out `requests`, which are listed by the index of their function. Returns how much code changed.
+/// How much code changed.
+#[derive(Default)]
+pub(crate) struct Changes {
+    pub all: usize,
+    /// Deleted functions and blocks, and edits.
+    pub structural: usize,
+}
+
+/// Carries out `requests`, which are listed by the index of their function.
 pub(crate) fn apply(
     module: &mut Module,
     index: &CallIndex,
     mut requests: Vec<Vec<Request>>,
     report: &mut Report,
-) -> usize {
+) -> Changes {
     attributes::write(module, &requests, report);
 
     let (mut doomed, mut rewrites) = (Vec::new(), Vec::new());
@@ -52,13 +60,15 @@ pub(crate) fn apply(
     let (cx, bodies) = module.split();
     let jobs = bodies.into_iter().map(|body| (std::mem::take(&mut requests[body.function().index()]), body));
     let jobs = jobs.filter(|(requests, _)| requests.iter().any(body::concerns));
-    let mut changes = doomed.len();
+    let mut changes = Changes { all: rewrites.len(), structural: doomed.len() };
     for counts in parallel::map(jobs, |(requests, body)| body::edit(cx, body, requests)) {
         report.count(BLOCKS, counts.blocks);
         report.count(INSTRUCTIONS, counts.instructions);
         report.count(VALUES, counts.values);
-        changes += counts.blocks + counts.instructions + counts.values + counts.edits;
+        changes.all += counts.instructions + counts.values;
+        changes.structural += counts.blocks + counts.edits;
     }
+    changes.all += changes.structural;
     rewrite_signatures(module, index, &rewrites);
     report.count(FUNCTIONS, doomed.len());
     module.erase_globals(&doomed);

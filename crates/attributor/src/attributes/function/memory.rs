@@ -1,6 +1,6 @@
 //! `memory(...)`
 
-use lapidary_alias::{is_identified_object, is_volatile_call, underlying_objects};
+use lapidary_alias::{is_identified_object, is_null_valid, is_volatile_call, underlying_objects};
 use lapidary_ir::{AttrKind, AttrSet, Detail, InstId, MemoryEffects, MemoryKind, ModRef, Opcode, Value};
 use smallvec::SmallVec;
 
@@ -124,6 +124,7 @@ fn kinds_at(function: &Function<'_>, pointer: Value) -> MemoryEffects {
         Some((_, variable)) if variable.constant => MemoryEffects::NONE,
         Some((global, _)) if cx[global].linkage.is_local() && cx.name_of(global) != b"errno" => OTHER,
         _ if body.defined_by(object, Opcode::Alloca).is_some() || cx.is_undef_or_poison(object) => MemoryEffects::NONE,
+        _ if cx.is_zero(object) && object == pointer && !is_null_valid(cx, body, object) => MemoryEffects::NONE,
         _ if object.as_param().is_some() => ARGUMENTS,
         _ if is_identified_object(cx, body, object) => ELSEWHERE,
         _ => ARGUMENTS | ELSEWHERE,

@@ -83,6 +83,7 @@ impl Lattice for Accessed {
 }
 
 /// The accesses of an `alloca`, a new heap block or an internal variable, or those through a parameter.
+#[derive(Default)]
 pub struct Accesses {
     own: AccessLists,
     /// The arguments that the pointer is passed as, each described as an access.
@@ -107,38 +108,33 @@ impl Accesses {
         is_object.then_some(Position::Value(function.id, value))
     }
 
+    /// The accesses of `object` if no call is given it, which are `None` if it escapes some other way.
+    pub(super) fn if_local(function: &Function<'_>, object: InstId) -> Option<Option<AccessLists>> {
+        let walk = Walk { pending: vec![(function, object.into(), Some(0), true)], ..Walk::default() };
+        walk.finish().map_or(Some(None), |found| found.passed.is_empty().then_some(Some(found.own)))
+    }
+
     fn gather(program: &Program<'_>, position: Position) -> Option<Self> {
-        let (cx, owner) = (program.cx, position.owner());
-        let mut walk = Walk {
-            program,
-            found: Self { own: AccessLists::default(), passed: Vec::new() },
-            pending: Vec::new(),
-            shared: FxHashSet::default(),
-            shared_uses: 0,
-        };
+        let (cx, owner, mut walk) = (program.cx, position.owner(), Walk::default());
         if let Some(function) = program.definition(owner) {
             walk.pending.push((function, function.value_at(position), Some(0), true));
-        } else {
-            // The linker can hand out the bounds of a section.
-            cx.definitive_initializer(owner)
-                .filter(|_| cx[owner].section.is_none() && cx[owner].thread_local.is_none())?;
-            for reference in program.index.references_to(owner) {
-                let operand = reference.operand().filter(|_| reference.kind == ReferenceKind::Operand)?;
-                let function = program.function(reference.holder);
-                let address = function.body.operand(operand.user, operand.index);
-                let (base, offset) = strip_constant_offsets(cx, None, address, false);
-                walk.visit(function, operand, (base == owner).then_some(offset), true)?;
-            }
+            return walk.finish();
         }
-        while let Some((function, pointer, offset, is_direct)) = walk.pending.pop() {
-            function.body.uses(pointer).try_for_each(|operand| walk.visit(function, operand, offset, is_direct))?;
+        // The linker can hand out the bounds of a section.
+        cx.definitive_initializer(owner).filter(|_| cx[owner].section.is_none() && cx[owner].thread_local.is_none())?;
+        for reference in program.index.references_to(owner) {
+            let operand = reference.operand().filter(|_| reference.kind == ReferenceKind::Operand)?;
+            let function = program.function(reference.holder);
+            let (base, offset) =
+                strip_constant_offsets(cx, None, function.body.operand(operand.user, operand.index), false);
+            walk.visit(function, operand, (base == owner).then_some(offset), true)?;
         }
-        Some(walk.found)
+        walk.finish()
     }
 }
 
+#[derive(Default)]
 struct Walk<'a> {
-    program: &'a Program<'a>,
     found: Accesses,
     /// Derived pointers, each with its offset and whether it points at nothing else.
     pending: Vec<(&'a Function<'a>, Value, Option<i64>, bool)>,
@@ -147,6 +143,13 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    fn finish(mut self) -> Option<Accesses> {
+        while let Some((function, pointer, offset, is_direct)) = self.pending.pop() {
+            function.body.uses(pointer).try_for_each(|operand| self.visit(function, operand, offset, is_direct))?;
+        }
+        Some(self.found)
+    }
+
     /// `None` if the object gets out of sight.
     fn visit(&mut self, function: &'a Function<'a>, operand: Use, offset: Option<i64>, is_direct: bool) -> Option<()> {
         let (cx, body, Use { user, index }) = (function.cx, function.body, operand);
@@ -184,7 +187,7 @@ impl<'a> Walk<'a> {
                 }
                 let capture = use_capture(cx, body, call.args[index], operand);
                 let may_escape = capture.captured.intersects(CaptureComponents::PROVENANCE);
-                (!may_escape || self.program.receiving_param(&call, index).is_some()).then_some(())?;
+                (!may_escape || call.function(cx).is_some_and(|callee| !cx[callee].is_declaration())).then_some(())?;
                 if !may_escape && !capture.forwarded.is_empty() {
                     body[user].ty.is_pointer().then_some(())?;
                     self.share(function, user);

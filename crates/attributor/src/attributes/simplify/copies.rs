@@ -2,14 +2,14 @@
 
 use lapidary_ir::{AttrKind, InstId, Opcode, Value};
 
-use super::{Values, loads};
+use super::{Accesses, Outlook, Values, loads};
 use crate::attributes::{Returned, Same};
 use crate::{AbstractAttribute, Function, Lattice, Manifest, Position, Program, Query, Stage, Start};
 
 /// How long a chain of copies is followed.
 const MAX_STEPS: usize = 16;
 
-/// The value, which dominates it, that a phi, select, load, call or cast always gives.
+/// The value, which dominates it, that a phi, select, load, call, comparison or cast always gives.
 pub struct Copies;
 
 impl Copies {
@@ -39,12 +39,15 @@ impl AbstractAttribute for Copies {
     fn initialize(program: &Program<'_>, position: Position) -> Start<Self> {
         let function = program.function(position.owner());
         let Some(inst) = position.inst().filter(|&inst| is_candidate(function, inst)) else { return Start::nothing() };
+        if let Some(same) = Outlook::of(function).same[inst] {
+            return Start::Settled(Same::As(same));
+        }
         let same_type = |value: &Value| function.type_of(*value) == function.body[inst].ty;
         match (function.body[inst].opcode, function.body.call(inst)) {
             (Opcode::BitCast, _) => {
                 Start::Settled(Some(function.body.operand(inst, 0)).filter(same_type).map_or(Same::AsNone, Same::As))
             }
-            (Opcode::Load, _) if loads::own_object(function, inst).is_none() => Start::nothing(),
+
             // The result of an ARC call carries ownership.
             (_, Some(call)) if call.intrinsic(function.cx).is_some() || !call.bundle_spans.is_empty() => {
                 Start::nothing()
@@ -65,7 +68,11 @@ impl AbstractAttribute for Copies {
         let (cx, body) = (function.cx, function.body);
         let mut all = Same::AsAny;
         match body[inst].opcode {
-            Opcode::Load => loads::stored_value(query, function, inst).map_or(Same::AsNone, Same::As),
+            Opcode::Load => loads::own_object(function, inst)
+                .and_then(|origin| {
+                    loads::stored_value(function, inst, origin, &*query.get::<Accesses>(origin.object).0?)
+                })
+                .map_or(Same::AsNone, Same::As),
             Opcode::Phi => {
                 let block = body.block_of(inst);
                 for (value, from) in body.incoming(inst) {
@@ -114,8 +121,13 @@ impl AbstractAttribute for Copies {
 }
 
 fn is_candidate(function: &Function<'_>, inst: InstId) -> bool {
-    use Opcode::*;
-    matches!(function.body[inst].opcode, Phi | Select | Load | Call | Invoke | BitCast) && function.body.is_used(inst)
+    let (body, outlook) = (function.body, Outlook::of(function));
+    match body[inst].opcode {
+        Opcode::Load => outlook.same[inst].is_some() || outlook.shared_loads.contains(inst),
+        Opcode::ICmp | Opcode::FCmp => outlook.same[inst].is_some(),
+        Opcode::Phi | Opcode::Select | Opcode::Call | Opcode::Invoke | Opcode::BitCast => body.is_used(inst),
+        _ => false,
+    }
 }
 
 /// A callee that returns a `byval` parameter returns the address of the copy.

@@ -27,8 +27,9 @@ impl AbstractAttribute for DeadStores {
         objects.filter_map(|object| Accesses::object(function, object)).collect()
     }
 
-    fn initialize(_: &Program<'_>, _: Position) -> Start<Self> {
-        Start::open(Self)
+    fn initialize(program: &Program<'_>, position: Position) -> Start<Self> {
+        let local = position.inst().and_then(|inst| Accesses::if_local(program.function(position.owner()), inst));
+        local.map_or(Start::open(Self), |lists| Start::Settled(Accessed(lists.map(Into::into))))
     }
 
     fn update(&self, query: &mut Query<'_>, position: Position) -> Accessed {

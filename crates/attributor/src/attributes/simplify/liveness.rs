@@ -100,11 +100,14 @@ impl AbstractAttribute for Liveness {
     fn update(&self, query: &mut Query<'_>, position: Position) -> Flow {
         let (function, block) = (query.program.function(position.owner()), block_at(position));
         let body = function.body;
+        // Edges that close a cycle come last: a loop that is entered needs no word from its own blocks.
+        let edges =
+            |forward| body.uses(block).filter(move |it| function.is_before(body.block_of(it.user), block) == forward);
         let is_taken = |Use { user, index }| {
             let from = body.block_of(user);
             function.reaches(from) && query.get::<Self>(function.position_of(from)).exits & bit(body, user, index) != 0
         };
-        if block != body.entry() && !body.uses(block).any(is_taken) {
+        if block != body.entry() && !edges(true).chain(edges(false)).any(is_taken) {
             return Flow::best();
         }
         for (&(stop, callee), progress) in self.stops.iter().zip(1..) {
@@ -142,6 +145,9 @@ fn exits(query: &mut Query<'_>, function: &Function<'_>, terminator: InstId) -> 
     match body[terminator].opcode {
         Opcode::CondBr => {
             let condition = Values::of(query, function, operands[0]);
+            if condition == ValueSet::Any {
+                return exits;
+            }
             for (index, outcome) in [(1, true), (2, false)] {
                 if !condition.may_be(cx, Constant::bool(outcome)) {
                     exits &= !bit(index);
@@ -160,10 +166,7 @@ fn exits(query: &mut Query<'_>, function: &Function<'_>, terminator: InstId) -> 
             }
         }
         Opcode::Invoke => {
-            let call = function.call(terminator);
-            let never_returns = call.has_function_attribute(cx, AttrKind::NoReturn)
-                || query.program.exact_callee(&call).is_some_and(|it| query.get::<NoReturn>(Position::Function(it)));
-            if never_returns {
+            if NoReturn::of_call(query, function, terminator) {
                 exits &= !bit(operands.len() - 3);
             }
             if !catches_faults(function) && NoUnwind::of_call(query, function, terminator) {

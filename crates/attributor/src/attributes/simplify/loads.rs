@@ -18,15 +18,19 @@ pub(super) fn own_object(function: &Function<'_>, load: InstId) -> Option<Origin
 }
 
 /// The value that `load` is certain to find: what one store before it wrote.
-pub(super) fn stored_value(query: &mut Query<'_>, function: &Function<'_>, load: InstId) -> Option<Value> {
-    let (body, origin) = (function.body, own_object(function, load)?);
-    let write = last_write(function, load, origin, &*query.get::<Accesses>(origin.object).0?)?;
+pub(super) fn stored_value(
+    function: &Function<'_>,
+    load: InstId,
+    origin: Origin,
+    lists: &AccessLists,
+) -> Option<Value> {
+    let (body, write) = (function.body, last_write(function, load, origin, lists)?);
     let value = body.defined_by(write.inst.into(), Opcode::Store).map(|store| body.operand(store, 0))?;
     (write.offset == Some(origin.offset) && function.type_of(value) == body[load].ty).then_some(value)
 }
 
 /// The direct write in `function` that is certain to be the last to touch what `load` reads of its own object.
-fn last_write(function: &Function<'_>, load: InstId, origin: Origin, lists: &AccessLists) -> Option<Access> {
+pub(super) fn last_write(function: &Function<'_>, load: InstId, origin: Origin, lists: &AccessLists) -> Option<Access> {
     let (body, size) = (function.body, function.cx.store_size(function.body[load].ty));
     let writes = || lists.writes.iter().filter(|write| write.overlaps(Some(origin.offset), size));
     // Another call of this function has other locals, but the same globals.
@@ -96,7 +100,7 @@ fn values_at(query: &mut Query<'_>, function: &Function<'_>, load: InstId, origi
     let (mut all, mut is_overwritten) = (ValueSet::best(), false);
     for write in lists.writes.iter().filter(|write| write.overlaps(Some(origin.offset), Some(size))) {
         let weaker = written(query, write, origin.offset, ty).map_or(ValueSet::Any, |set| all.either(&set, program.cx));
-        if weaker != all && !query.is_dead(write.function, write.inst) && !query.is_function_dead(write.function) {
+        if weaker != all && !(write.function == function.id && query.is_dead(function.id, write.inst)) {
             all = Some(weaker).filter(|set| *set != ValueSet::Any)?;
         }
         is_overwritten |=

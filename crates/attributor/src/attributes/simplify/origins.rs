@@ -70,8 +70,9 @@ impl AbstractAttribute for Origins {
     const STAGES: &'static [Stage] = &[];
     type Fact = OriginSet;
 
-    fn initialize(_: &Program<'_>, _: Position) -> Start<Self> {
-        Start::open(Self)
+    fn initialize(program: &Program<'_>, position: Position) -> Start<Self> {
+        let is_open = position.inst().is_some() || program.function(position.owner()).has_known_callers;
+        if is_open { Start::open(Self) } else { Start::nothing() }
     }
 
     fn update(&self, query: &mut Query<'_>, position: Position) -> OriginSet {
@@ -82,9 +83,11 @@ impl AbstractAttribute for Origins {
             all.0.is_some()
         };
         let is_complete = match (position, position.inst()) {
-            (Position::Param(_, index), _) => query.all_call_sites(function.id, |query, site| {
-                let argument = program.argument(site, function.id, index).filter(|_| site.callback.is_none());
-                argument.is_some_and(|(_, pointer)| add(query, program.function(site.caller), pointer))
+            (Position::Param(_, index), _) => program.call_sites(function.id).all(|site| {
+                let caller = program.function(site.caller);
+                let argument = program.argument(&site, function.id, index).filter(|_| site.callback.is_none());
+                !caller.reaches(caller.body.block_of(site.inst))
+                    || argument.is_some_and(|(_, it)| add(query, caller, it))
             }),
             (_, Some(phi)) if body[phi].opcode == Opcode::Phi => body.incoming(phi).all(|(pointer, from)| {
                 query.is_edge_dead(function.id, from, body.block_of(phi)) || add(query, function, pointer)

@@ -60,11 +60,11 @@ fn plan(program: &Program<'_>, position: Position) -> Option<ByValue> {
     parts.sort_by_key(|part| part.1);
     parts.dedup();
     let end = |&(ty, offset): &(Type, u64)| Some(offset + cx.store_size(ty)?);
+    let extent = end(parts.last()?)?;
     let are_apart = parts.windows(2).all(|pair| end(&pair[0]).is_some_and(|end| end <= pair[1].1));
     let readable = copied.map_or(Some(attributes.dereferenceable(cx)), |ty| cx.alloc_size(ty))?;
     let has_stores = accesses.iter().any(|access| body[access.0].opcode == Opcode::Store);
-    (parts.len() <= MAX_PARTS && are_apart && end(parts.last()?)? <= readable && (copied.is_some() || !has_stores))
-        .then_some(())?;
+    (parts.len() <= MAX_PARTS && are_apart && extent <= readable && (copied.is_some() || !has_stores)).then_some(())?;
     Rewrite::is_possible(program.module, program.index, id).then_some(())?;
 
     let stated = attributes.alignment(cx).and_then(Align::from_bytes).unwrap_or_default();
@@ -95,7 +95,8 @@ fn plan(program: &Program<'_>, position: Position) -> Option<ByValue> {
         .collect();
     let align =
         accesses.iter().filter_map(|access| body[access.0].access()).fold(stated, |all, one| all.max(one.align));
-    Some(ByValue { ty: copied.unwrap_or(parts[0].0), align, source_align, parts, reads })
+    let ty = copied.unwrap_or_else(|| cx.array_type(Type::I8, extent));
+    Some(ByValue { ty, align, source_align, parts, reads })
 }
 
 /// Each use of `param` with its type and offset, if all are plain loads and stores of scalars at constant offsets.

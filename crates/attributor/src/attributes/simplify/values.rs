@@ -1,10 +1,10 @@
 //! Constants and small sets of them, across calls, results and private memory.
 
-use lapidary_ir::{AttrKind, Constant, Flags, InstId, Intrinsic, MemoryEffects, MemoryKind, Opcode, Type, Value};
+use lapidary_ir::{AttrKind, Constant, Flags, InstId, MemoryEffects, MemoryKind, Opcode, Type, Value};
 use lapidary_value_facts::{ConstantRange, Facts, fold, propagates_poison};
 use smallvec::SmallVec;
 
-use super::{Copies, ValueSet, loads};
+use super::{Copies, Outlook, ValueSet, loads};
 use crate::attributes::Same;
 use crate::{AbstractAttribute, Function, Lattice, Manifest, Position, Program, Query, Stage, Start};
 
@@ -17,9 +17,11 @@ pub struct Values;
 impl Values {
     /// What `value` is assumed to be.
     pub fn of(query: &mut Query<'_>, function: &Function<'_>, value: Value) -> ValueSet {
+        let outlook = Outlook::of(function);
+        let value = outlook.resolve(value);
         match (value.as_constant(), value.as_inst()) {
             (Some(constant), _) => ValueSet::single(function.cx, constant),
-            (_, Some(inst)) if !is_candidate(function, inst) => ValueSet::Any,
+            (_, Some(inst)) if !outlook.promising.contains(inst) => ValueSet::Any,
             _ if value.is_local() => query.get::<Self>(function.position_of(value)),
             _ => ValueSet::Any,
         }
@@ -43,8 +45,11 @@ impl AbstractAttribute for Values {
     type Fact = ValueSet;
 
     fn seeds(function: &Function<'_>) -> Vec<Position> {
-        let insts = function.insts().filter(|&inst| is_candidate(function, inst) && function.body.is_used(inst));
         let mut seeds = function.params_if_exact(|_| function.has_known_callers);
+        // An offset from a parameter is seldom constant, and costs nothing where it is.
+        let is_offset =
+            |inst: InstId| function.body[inst].opcode == Opcode::Gep && function.body.operand(inst, 0).is_local();
+        let insts = Outlook::of(function).promising.iter().filter(|&inst| !is_offset(inst));
         seeds.extend(insts.map(|inst| function.position_of(inst)));
         seeds
     }
@@ -60,10 +65,7 @@ impl AbstractAttribute for Values {
             };
         };
         match function.body[inst].opcode {
-            Opcode::ICmp | Opcode::FCmp if let Some(outcome) = decided(function, inst) => {
-                Start::Settled(ValueSet::single(cx, cx.splat(function.body[inst].ty, Constant::bool(outcome))))
-            }
-            Opcode::Load | Opcode::Call | Opcode::Invoke if function.body[inst].ty.is_integer() => {
+            Opcode::Call | Opcode::Invoke if function.body[inst].ty.is_integer() => {
                 Start::Open(Self, ValueSet::within(cx, Facts::new(cx, function.body).range(inst.into(), false)))
             }
             _ => Start::open(Self),
@@ -78,12 +80,19 @@ impl AbstractAttribute for Values {
             all != ValueSet::Any
         };
         let is_complete = match position {
-            Position::Param(_, index) => query.all_call_sites(function.id, |query, site| {
+            Position::Param(_, index) => program.call_sites(function.id).all(|site| {
                 let caller = program.function(site.caller);
+                // Only its own dead calls are left out. Waiting on every caller would tie all functions into one
+                // cycle, and the next round finds their dead calls gone.
+                if !caller.reaches(caller.body.block_of(site.inst))
+                    || (caller.id == function.id && query.is_dead(caller.id, site.inst))
+                {
+                    return true;
+                }
                 // What a broker says of memory would not cover a global that its callback came to name directly.
                 let may_pass = site.callback.is_none()
                     || caller.call(site.inst).memory_effects(program.cx) == MemoryEffects::UNKNOWN;
-                let argument = program.argument(site, function.id, index).filter(|_| may_pass);
+                let argument = program.argument(&site, function.id, index).filter(|_| may_pass);
                 argument.is_some_and(|(_, value)| add(Self::at(query, caller, value, site.inst)))
             }),
             Position::Result(_) => {
@@ -123,50 +132,6 @@ fn widen_memory(manifest: &mut Manifest<'_>, function: &Function<'_>) {
             new => manifest.add_attribute(position, new),
         }
     }
-}
-
-fn is_candidate(function: &Function<'_>, inst: InstId) -> bool {
-    let operation = &function.body[inst];
-    match operation.opcode {
-        Opcode::Alloca | Opcode::AtomicRmw | Opcode::CmpXchg | Opcode::VaArg | Opcode::CallBr => false,
-        Opcode::Load => operation.access().is_some_and(|access| access.is_simple()) && !starts_at_load(function, inst),
-        Opcode::Gep => {
-            function.body.defined_by(function.body.operand(inst, 0), Opcode::Alloca).is_none()
-                && !starts_at_load(function, inst)
-        }
-        opcode => {
-            !opcode.is_pad() && !operation.ty.is_void() && operation.ty != Type::TOKEN && operation.ty != Type::X86_AMX
-        }
-    }
-}
-
-/// Whether operand 0 of `inst` is an offset from a pointer that was loaded. That is seldom a constant, and if it is,
-/// the next round finds it replaced.
-fn starts_at_load(function: &Function<'_>, inst: InstId) -> bool {
-    let body = function.body;
-    let bases = std::iter::successors(body.operand(inst, 0).as_inst(), |&inst| {
-        body.operands(inst).first().filter(|_| body[inst].opcode == Opcode::Gep)?.as_inst()
-    });
-    bases.take(4).any(|base| body[base].opcode == Opcode::Load)
-}
-
-/// The outcome of a comparison, if its own function settles it.
-fn decided(function: &Function<'_>, compare: InstId) -> Option<bool> {
-    let (body, facts) = (function.body, function.facts_at(compare));
-    let outcome = match body[compare].int_predicate() {
-        Some(predicate) => facts.compare(predicate, body.operand(compare, 0), body.operand(compare, 1)),
-        None => {
-            let (subject, [if_true, if_false]) = facts.class_test(compare.into())?;
-            let known = facts.float_class(subject);
-            [(if_true, false), (if_false, true)]
-                .into_iter()
-                .find(|&(classes, _)| known.is_never(classes))
-                .map(|it| it.1)
-        }
-    };
-    // An assumption proves its own condition, and would be lost.
-    let is_assumed = || body.users(compare).any(|user| body.intrinsic(function.cx, user) == Some(Intrinsic::Assume));
-    outcome.filter(|&outcome| !outcome || !is_assumed())
 }
 
 fn of_instruction(query: &mut Query<'_>, function: &Function<'_>, inst: InstId) -> ValueSet {

@@ -1,6 +1,6 @@
 //! `returned`
 
-use lapidary_ir::{AttrKind, Context, Value};
+use lapidary_ir::{AttrKind, Context, Opcode, Value};
 
 use crate::attributes::Copies;
 use crate::{AbstractAttribute, Function, Lattice, Manifest, Position, Program, Query, Start};
@@ -50,7 +50,7 @@ impl AbstractAttribute for Returned {
         let (cx, function) = (program.cx, program.function(position.owner()));
         match cx[function.id].attributes().params(cx).iter().position(|set| set.has(cx, AttrKind::Returned)) {
             Some(index) => Start::Settled(Same::As(function.param(index as u32))),
-            None if Self::seeds(function).is_empty() => Start::nothing(),
+            None if Self::seeds(function).is_empty() || returns_constant(function) => Start::nothing(),
             None => Start::open(Self),
         }
     }
@@ -73,4 +73,14 @@ impl AbstractAttribute for Returned {
             manifest.add_attribute(param, AttrKind::Returned);
         }
     }
+}
+
+/// Whether some path plainly returns a constant, which saves a closer look at most functions.
+fn returns_constant(function: &Function<'_>) -> bool {
+    let body = function.body;
+    function.returns.iter().map(|&ret| body.operand(ret, 0)).any(|value| {
+        let has_constant =
+            |phi| body.incoming(phi).take(16).any(|(value, from)| value.is_constant() && function.reaches(from));
+        value.is_constant() || body.defined_by(value, Opcode::Phi).is_some_and(has_constant)
+    })
 }
