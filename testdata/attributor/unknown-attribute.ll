@@ -1,0 +1,1 @@
+; RUN: -passes=attributor<nounwnd>
