@@ -5,24 +5,20 @@ use std::ops::Range;
 use lapidary_ir::Module;
 use lapidary_verifier::verify;
 
-/// Verifies and prints a module that was read. If it is sound, its text and its bitcode must read back as sound modules.
+/// Verifies a module that was read, and writes it as text and as bitcode. If it is sound, both must read back so.
 pub fn check(module: &Module) {
     let is_sound = verify(module).is_ok();
-    let text = lapidary_text::to_string(module);
+    let (text, mut bitcode) = (lapidary_text::to_string(module), Vec::new());
+    lapidary_bitcode::write(module, &mut bitcode).expect("a vector takes any bytes");
     if !is_sound {
         return;
     }
     let again = lapidary_text::parse(text.as_bytes())
         .unwrap_or_else(|error| panic!("the text does not parse: {}", error.render("output", text.as_bytes())));
     verify(&again).unwrap_or_else(|errors| panic!("the text does not verify: {errors}\n{text}"));
-
-    // The writer may refuse what bitcode cannot hold.
-    let mut bitcode = Vec::new();
-    if lapidary_bitcode::write(module, &mut bitcode).is_ok() {
-        let again = lapidary_bitcode::read(&bitcode)
-            .unwrap_or_else(|error| panic!("the bitcode does not read: {error}\n{text}"));
-        verify(&again).unwrap_or_else(|errors| panic!("the bitcode does not verify: {errors}\n{text}"));
-    }
+    let again =
+        lapidary_bitcode::read(&bitcode).unwrap_or_else(|error| panic!("the bitcode does not read: {error}\n{text}"));
+    verify(&again).unwrap_or_else(|errors| panic!("the bitcode does not verify: {errors}\n{text}"));
 }
 
 fn is_word(byte: &u8) -> bool {

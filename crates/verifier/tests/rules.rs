@@ -1,7 +1,7 @@
 //! One small module for each rule, and IR that only a faulty pass could make.
 //!
 //! A file of `rules/` is a list of cases. Each starts with `; refuse: WORDS`, where the words are part of the first
-//! error; `; strip: WORDS`, for a fault in debug info alone; or `; accept`. What precedes the first case is added to all.
+//! error; `; strip: WORDS`, for a fault in debug info alone; or `; accept`. What precedes the first case is in all.
 
 use std::fmt::Write;
 

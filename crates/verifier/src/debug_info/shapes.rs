@@ -75,7 +75,9 @@ shapes! {
     Location { "scope": LOCAL_SCOPE, "inlinedAt": optional(&[Location]) }
     GlobalVariableExpression { "var": any(&[GlobalVariable]), "expr": optional(&[Expression]) }
     Subrange { "count": BOUND, "lowerBound": BOUND, "upperBound": BOUND, "stride": BOUND }
-    GenericSubrange { "count": COMPUTED, "lowerBound": COMPUTED & !NULL, "upperBound": COMPUTED, "stride": COMPUTED & !NULL }
+    GenericSubrange {
+        "count": COMPUTED, "lowerBound": COMPUTED & !NULL, "upperBound": COMPUTED, "stride": COMPUTED & !NULL
+    }
     BasicType { "size": NULL | CONSTANT }
     FixedPointType { "size": NULL | CONSTANT }
     StringType {}
@@ -84,8 +86,9 @@ shapes! {
         "baseType": NULL | TYPE, "size": NULL | CONSTANT, "lowerBound": BOUND | any(&[DerivedType]),
         "upperBound": BOUND | any(&[DerivedType]), "stride": BOUND, "bias": BOUND
     }
-    CompositeType { "file": FILE, "scope": NULL | SCOPE, "baseType": NULL | TYPE, "vtableHolder": NULL | TYPE, "size": BOUND }
-        ["elements": !NULL, "templateParams": TEMPLATE_PARAMETER]
+    CompositeType {
+        "file": FILE, "scope": NULL | SCOPE, "baseType": NULL | TYPE, "vtableHolder": NULL | TYPE, "size": BOUND
+    } ["elements": !NULL, "templateParams": TEMPLATE_PARAMETER]
     SubroutineType {} ["types": NULL | TYPE]
     CompileUnit { "file": any(&[File]) } [
         "enums": any(&[CompositeType]), "retainedTypes": TYPE | any(&[Subprogram]),
@@ -94,7 +97,10 @@ shapes! {
     Subprogram {
         "scope": NULL | SCOPE, "file": FILE, "type": optional(&[SubroutineType]), "containingType": NULL | TYPE,
         "declaration": optional(&[Subprogram]), "unit": optional(&[CompileUnit])
-    } ["templateParams": TEMPLATE_PARAMETER, "retainedNodes": any(&[LocalVariable, Label, ImportedEntity]), "thrownTypes": TYPE]
+    } [
+        "templateParams": TEMPLATE_PARAMETER, "retainedNodes": any(&[LocalVariable, Label, ImportedEntity]),
+        "thrownTypes": TYPE
+    ]
     LexicalBlock { "scope": LOCAL_SCOPE }
     LexicalBlockFile { "scope": LOCAL_SCOPE }
     Namespace { "scope": NULL | SCOPE }
