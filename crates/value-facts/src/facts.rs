@@ -56,10 +56,7 @@ impl<'a> Facts<'a> {
     /// The type of `value`.
     #[inline]
     pub fn type_of(&self, value: Value) -> Type {
-        match value.as_inst() {
-            Some(inst) => self.body[inst].ty,
-            None => self.body.type_of(self.cx, value),
-        }
+        self.body.type_of(self.cx, value)
     }
 
     /// The bits in an integer, a pointer or a float, or in each lane of a vector of them; 0 for anything else.

@@ -143,13 +143,28 @@ impl Facts<'_> {
                 };
                 one_within + most < value.width() || zeros >= most && non_zero(0)
             }
-            UDiv => bits(0).compare(IntPredicate::Uge, bits(1)) == Some(true),
+            UDiv => {
+                bits(0).compare(IntPredicate::Uge, bits(1)) == Some(true)
+                    || self.is_at_most(operands[1], operands[0], false)
+            }
             Select => self.arms(operands).into_iter().all(|arm| chosen(arm, depth)),
             Phi => {
                 self.is_non_zero_recurrence(inst)
                     || depth < MAX_DEPTH
                         && self.incoming(inst).is_some_and(|mut all| all.all(|entry| chosen(entry, MAX_DEPTH - 1)))
             }
+            BitCast => {
+                let from = self.cx.scalar_width(self.type_of(operands[0]));
+                from.is_some_and(|from| self.width_of(inst.into()).is_multiple_of(from)) && non_zero(0)
+            }
+            ExtractValue => match self.overflow_field(inst.into(), 0) {
+                Some((Sub, [a, b], _)) => self.are_unequal_below(a, b, depth),
+                Some((Mul, factors, _)) => {
+                    factors.iter().any(|&factor| self.known_bits_below(factor, depth).one & 1 == 1)
+                        && factors.iter().all(|&factor| self.is_non_zero_below(factor, depth))
+                }
+                _ => false,
+            },
             Freeze => non_zero(0) && self.is_never_poison_below(operands[0], depth),
             Call | Invoke => self.is_non_zero_call(inst, depth),
             _ => self
@@ -227,6 +242,7 @@ impl Facts<'_> {
             Umax | UaddSat => non_zero(1) || non_zero(0),
             Smax => (0..2).any(|at| bits(at).is_non_negative() && non_zero(at)) || non_zero(1) && non_zero(0),
             Umin | Smin => non_zero(1) && non_zero(0),
+            UsubSat => bits(0).compare(IntPredicate::Ugt, bits(1)) == Some(true),
             SaddSat => bits(0).is_non_negative() && bits(1).is_non_negative() && (non_zero(1) || non_zero(0)),
             SsubSat | Scmp | Ucmp => self.are_unequal_below(args[0], args[1], depth),
             Ctlz => bits(0).is_non_negative(),

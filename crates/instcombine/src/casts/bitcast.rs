@@ -15,6 +15,10 @@ pub(crate) fn fold(c: &mut Combiner, inst: InstId) -> Folded {
     )
 }
 
+pub(crate) fn fold_logic(c: &mut Combiner, inst: InstId) -> Folded {
+    c.rewrite(inst, &[("logic-before-bitcast", logic_of_bitcasts)])
+}
+
 pub(crate) fn fold_truncation(c: &mut Combiner, inst: InstId) -> Folded {
     c.rewrite(inst, &[("truncate-to-lane", truncation_to_lane)])
 }
@@ -188,4 +192,11 @@ fn truncation_to_lane(c: &Combiner, inst: InstId) -> Option<Tree> {
         && index < total / c.width(bits);
     let lane = is_aligned.then(|| index * ratio + c.lane_at(amount / width, ratio))?;
     Some(t(vector).bitcast(c.cx.vector_type(ty, total / width)).op(ExtractElement, c.cx.int(Type::I64, lane.into())))
+}
+
+fn logic_of_bitcasts(c: &Combiner, inst: InstId) -> Option<Tree> {
+    let [left, right] = c.args(inst);
+    let ([a], [b]) = (c.matches(left, BitCast)?, c.matches(right, BitCast)?);
+    let pays = c.type_of(a) == c.type_of(b) && c.width(a) > 0 && (c.has_one_use(left) || c.has_one_use(right));
+    pays.then(|| t(a).op(c[inst].opcode, b).bitcast(c[inst].ty))
 }

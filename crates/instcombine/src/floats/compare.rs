@@ -100,6 +100,9 @@ fn of_values(c: &Combiner, inst: InstId) -> Option<Tree> {
     Some(match (c.def(x), c.def(y)) {
         (Op(FNeg, &[a]), _) if let Some(b) = c.free_negation(y) => t(a).fcmp(predicate.swapped(), b),
         (_, Op(FNeg, &[a])) if a == x => t(x).fcmp(predicate, 0.0),
+        (Op(Select, &[p, a, b]), Op(Select, others)) if others == [p, b, a] && predicate == predicate.swapped() => {
+            t(a).fcmp(predicate, b)
+        }
         (Op(FNeg, &[a]), _) if a == y => t(y).fcmp(predicate.swapped(), 0.0),
         (Op(FpExt, &[a]), _)
             if let Some(b) = c.narrowed(y, c.type_of(a))

@@ -78,19 +78,25 @@ fn of_constants(c: &Combiner, inst: InstId) -> Option<Tree> {
         .map(t)
 }
 
-/// In the default environment the operation is the plain one, and may become any value that exists.
+/// An operation that gives back an operand is exact. Only a signaling NaN, or the sign of a zero when rounding
+/// downward, could tell that it is gone.
 fn identity(c: &Combiner, inst: InstId) -> Option<Tree> {
     let opcode = arithmetic(c.intrinsic(c.cx, inst)?)?;
+    let ignores_flags = says(c, inst, "fpexcept.ignore");
+    let may_round_down = says(c, inst, "round.downward") || says(c, inst, "round.dynamic");
     let tree = match opcode {
-        _ if !says(c, inst, "fpexcept.ignore") => None,
-        _ if let Some(special) = special_operand(c, inst) => Some(special),
-        _ if !says(c, inst, "round.tonearest") => None,
+        _ if ignores_flags && let Some(special) = special_operand(c, inst) => return Some(special),
+        _ if !ignores_flags && !c.has(inst, Flags::NNAN) => None,
+        FAdd | FSub if may_round_down && !c.has(inst, Flags::NSZ) => None,
         FAdd => sum::sum(c, inst),
         FSub => sum::difference(c, inst),
-        FMul => crate::combiner::tree::either_order(c.args(inst), |x, one| c.is_number(one, 1.0).then(|| t(x)))
-            .or_else(|| product::product(c, inst)),
+        FMul if c.is_number(c.operand(inst, 0), 1.0) => Some(t(c.operand(inst, 1))),
+        FMul => product::product(c, inst),
         FDiv => product::quotient(c, inst),
         _ => product::remainder(c, inst),
     };
-    tree.filter(|tree| !matches!(tree, Tree::Node(..)))
+    tree.filter(|tree| match tree {
+        Tree::Leaf(value) if !value.is_constant() => true,
+        tree => ignores_flags && !matches!(tree, Tree::Node(..)),
+    })
 }

@@ -52,11 +52,14 @@ pub(super) fn product(c: &Combiner, inst: InstId) -> Option<Tree> {
 
 pub(super) fn quotient(c: &Combiner, inst: InstId) -> Option<Tree> {
     let ([x, y], never_nan) = (c.args(inst), c.has(inst, Flags::NNAN));
+    let is_opposite = |a, b| {
+        c.as_fneg(a) == Some(b) || c.matches(a, FSub).is_some_and(|[zero, of]| of == b && c.is_number(zero, 0.0))
+    };
     signs(c, inst).or_else(|| {
         Some(match (c.def(x), c.def(y)) {
             (Num(zero), _) if zero.is_zero() && c.has(inst, FINITE_UNSIGNED) => t(0.0),
             _ if never_nan && x == y => t(1.0),
-            _ if never_nan && (c.as_fneg(x) == Some(y) || c.as_fneg(y) == Some(x)) => t(-1.0),
+            _ if never_nan && (is_opposite(x, y) || is_opposite(y, x)) => t(-1.0),
             (_, Num(zero)) if zero.is_zero() && c.has(inst, Flags::NNAN | Flags::NINF) => t(c.cx.poison(c[inst].ty)),
             (_, Num(zero)) if never_nan && zero.is_pos_zero() => t(f64::INFINITY).call_with(I::Copysign, x),
             (_, Num(divisor)) if let Some(inverse) = divisor.exact_inverse() => t(x) * inverse,

@@ -5,7 +5,7 @@ pub(crate) mod overflow;
 pub(crate) mod permutation;
 
 use lapidary_ir::{AttrKind, Constant, InstId, IntPredicate, Intrinsic as I, Opcode, Value};
-use lapidary_value_facts::{ConstantRange, min_max_predicate, overflow_operation, saturating_operation};
+use lapidary_value_facts::{ConstantRange, Overflow, min_max_predicate, overflow_operation, saturating_operation};
 
 use crate::combiner::tree::{Def::*, Tree, t};
 use crate::{Combiner, Folded, Mode, changed};
@@ -110,6 +110,14 @@ fn integer(c: &Combiner, inst: InstId) -> Option<Tree> {
             (inner == intrinsic).then(|| t(y).call_with(intrinsic, merged))?
         }
         (I::Smin | I::Smax, &[x, bound]) => return saturated_sum(c, intrinsic, x, bound),
+        (_, &[a, b]) if let Some((opcode, signed)) = saturating_operation(intrinsic) => {
+            let [least, greatest] = ConstantRange::full(c.width(a)).bounds(signed);
+            match facts.overflow(opcode, signed, a, b) {
+                Overflow::AlwaysLow => t(least),
+                Overflow::AlwaysHigh => t(greatest),
+                Overflow::Never | Overflow::Maybe => return None,
+            }
+        }
         _ => return None,
     })
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{ERASED, Inst, Param};
-use crate::{Attachments, BlockId, Body, Context, InstId, Operation, ParamId, Position, Type, Value, ValueKind};
+use crate::{Attachments, BlockId, Body, Context, InstId, Operation, ParamId, Position, Type, Value};
 
 /// Creating and erasing. [`Builder`](crate::Builder) is the convenient way to create.
 impl Body {
@@ -47,11 +47,11 @@ impl Body {
     /// Whether `value` is an instruction, block or parameter that was erased.
     #[inline]
     pub fn is_erased(&self, value: impl Into<Value>) -> bool {
-        match value.into().kind() {
-            ValueKind::Inst(inst) => self[inst].order == ERASED,
-            ValueKind::Block(block) => self.blocks[block].erased,
-            ValueKind::Param(param) => self[param].position.is_none(),
-            _ => false,
+        let value = value.into();
+        match (value.as_inst(), value.as_block()) {
+            (Some(inst), _) => self[inst].order == ERASED,
+            (_, Some(block)) => self.blocks[block].erased,
+            _ => value.as_param().is_some_and(|param| self[param].position.is_none()),
         }
     }
 

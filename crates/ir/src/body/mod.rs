@@ -182,7 +182,13 @@ impl Body {
     /// The type of any value.
     #[inline]
     pub fn type_of(&self, cx: &Context, value: impl Into<Value>) -> Type {
-        match value.into().kind() {
+        let value = value.into();
+        // Small enough to inline, which the whole match is not.
+        value.as_inst().map_or_else(|| self.type_by_kind(cx, value), |inst| self[inst].ty)
+    }
+
+    fn type_by_kind(&self, cx: &Context, value: Value) -> Type {
+        match value.kind() {
             ValueKind::Inst(inst) => self[inst].ty,
             ValueKind::Constant(constant) => cx.type_of(constant),
             ValueKind::Param(param) => self[param].ty,

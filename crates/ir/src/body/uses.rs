@@ -45,8 +45,14 @@ fn position(slot: NonZeroU32) -> usize {
 impl Body {
     #[inline]
     fn first_use(&self, value: Value) -> Slot {
+        match value.as_inst() {
+            Some(inst) => self.insts[inst].first_use,
+            None => self.first_use_of_other(value),
+        }
+    }
+
+    fn first_use_of_other(&self, value: Value) -> Slot {
         match value.kind() {
-            ValueKind::Inst(inst) => self.insts[inst].first_use,
             ValueKind::Param(param) => self.all_params[param].first_use,
             ValueKind::Block(block) => self.blocks[block].first_use,
             _ => None,
