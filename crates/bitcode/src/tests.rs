@@ -77,6 +77,13 @@ fn a_null_byte_in_an_attribute_is_refused() {
 }
 
 #[test]
+fn attributes_that_do_not_suit_their_type_are_dropped() {
+    let text = "define noundef void @f(i8 nonnull signext %x) { call void @f(i8 noalias noundef %x)\n ret void }";
+    let lines = lines_of(&read(&encode_text(text)).unwrap());
+    assert_eq!(lines[lines.len() - 4..][..2], ["define void @f(i8 signext %x) {", "  call void @f(i8 noundef %x)"]);
+}
+
+#[test]
 fn a_summary_is_not_written() {
     let function = "define void @f() { ret void }\n";
     assert_eq!(

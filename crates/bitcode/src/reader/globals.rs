@@ -202,7 +202,7 @@ impl<'a> GlobalReader<'a> {
         let (convention, has_body) = (fields.next()?, fields.next()? == 0);
         ensure(convention <= call::MAX_CONVENTION, "invalid calling convention")?;
         global.linkage = LINKAGES.decode(fields.next()?)?;
-        let attributes = self.tables.attribute_list(fields.next()?)?;
+        let attributes = self.tables.signature_attributes(self.cx, fields.next()?, global.value_type)?;
         self.placement(global, &mut fields)?;
         let gc = optional_nth(&self.collectors, fields.or_zero(), "a garbage collector is not defined")?;
         global.unnamed_addr = UNNAMED_ADDRS.decode_optional(fields.or_zero())?;

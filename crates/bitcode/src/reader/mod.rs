@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use lapidary_ir::{
-    AttachmentKind, AttrList, BlockId, Context, GlobalId, Label, Module, NodeId, Symbol, Type, parallel, upgrade,
+    AttachmentKind, AttrList, BlockId, Context, GlobalId, Label, Module, Symbol, Type, parallel, upgrade,
 };
 use rustc_hash::FxHashMap;
 
@@ -82,6 +82,14 @@ impl Tables<'_> {
     #[inline]
     fn attribute_list(&self, field: u64) -> Result<AttrList> {
         Ok(optional_nth(&self.attributes, field, "an attribute list is not defined")?.unwrap_or_default())
+    }
+
+    /// The attribute list in `field`, for something of the function type `ty`. As in LLVM, what does not suit the
+    /// types is dropped, since older versions were less strict.
+    fn signature_attributes(&self, cx: &Context, field: u64, ty: Type) -> Result<AttrList> {
+        let list = self.attribute_list(field)?;
+        self.spend(list.sets(cx).len() as u64)?;
+        Ok(list.suited_to(cx, ty))
     }
 
     #[inline]
@@ -156,7 +164,7 @@ fn read_module(outline: &Outline) -> Result<Module> {
     let heads = parallel::map(declared.definitions.into_iter().zip(spans), |(id, span)| shared.read_head(cx, id, span));
     let heads = function::add_nodes(cx, heads.into_iter().collect::<Result<_>>()?);
     cx.settle();
-    register_nodes(cx);
+    cx.unique_all_nodes();
     let read_body = |scratch: &mut _, head| shared.read_body(cx, head, scratch);
     for read in parallel::map_with(heads, function::Scratch::default, read_body) {
         let (body, attachments) = read?;
@@ -169,17 +177,6 @@ fn read_module(outline: &Outline) -> Result<Module> {
     upgrade::bitcode_module(&mut module);
     module.cx.settle();
     Ok(module)
-}
-
-/// Lets [`Context::add_node`] find the nodes that were added in bulk.
-fn register_nodes(cx: &mut Context) {
-    const CHUNK: usize = 1 << 13;
-    let count = cx.node_count();
-    // The locations of instructions are yet to come, and are about as many as all other nodes.
-    cx.reserve_unique_nodes(2 * count);
-    parallel::map((0..count).step_by(CHUNK), |first| {
-        (first..count.min(first + CHUNK)).for_each(|index| _ = cx.unique_node(NodeId::from_index(index)));
-    });
 }
 
 fn label_blocks(module: &mut Module, mut taken: Vec<(GlobalId, Label, u64)>) -> Result {

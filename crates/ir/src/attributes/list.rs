@@ -1,7 +1,7 @@
 //! The attributes of a whole function or call.
 
 use super::AttrSet;
-use crate::Context;
+use crate::{Context, Type};
 
 /// One [`AttrSet`] for a function or call as a whole, one for its result and one for each parameter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -83,6 +83,16 @@ impl AttrList {
     #[inline]
     pub fn params(self, cx: &Context) -> &[AttrSet] {
         self.sets(cx).get(FIRST_PARAM..).unwrap_or_default()
+    }
+
+    /// This list without what does not suit the result and the fixed parameters of `function_type`.
+    #[must_use]
+    pub fn suited_to(self, cx: &Context, function_type: Type) -> AttrList {
+        let mut sets = smallvec::SmallVec::<[AttrSet; 16]>::from_slice(self.sets(cx));
+        for (set, ty) in sets.iter_mut().skip(RESULT).zip(cx.subtypes(function_type)) {
+            *set = set.suited_to(cx, ty);
+        }
+        if *sets == *self.sets(cx) { self } else { Self::from_sets(cx, &sets) }
     }
 
     /// This list with the function's attributes replaced.

@@ -1,5 +1,7 @@
 //! The records of `call`, `invoke` and `callbr`, and the operand bundles that come before them.
 
+use std::collections::hash_map::Entry;
+
 use lapidary_ir::upgrade::DebugIntrinsic;
 use lapidary_ir::{BundleSpan, CallInfo, CallingConvention, Detail, Opcode, Operation, TailKind, Type};
 
@@ -30,7 +32,7 @@ impl FunctionReader<'_> {
 
     pub(super) fn call(&mut self, code: u32, fields: &mut Fields) -> Result {
         let cx = self.cx;
-        let (attributes, bits) = (self.shared.tables.attribute_list(fields.next()?)?, fields.next()?);
+        let (attributes, bits) = (fields.next()?, fields.next()?);
         let (mut flags, mut tail) = (0, None);
         let (opcode, convention, has_type, first, others) = match code {
             inst::INVOKE => (Opcode::Invoke, bits, bits & INVOKE_HAS_TYPE, fields.take(1)?, fields.take(1)?),
@@ -48,6 +50,12 @@ impl FunctionReader<'_> {
         ensure(has_type != 0, "a call does not state its type")?;
         let function_type = self.ty(fields.next()?)?;
         let signature = cx.as_function(function_type).or_fault("a call has no function type")?;
+        let attributes = match self.scratch.call_attributes.entry((attributes, function_type)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                *new.insert(self.shared.tables.signature_attributes(cx, attributes, function_type)?)
+            }
+        };
         let (callee, _) = self.typed_value(fields)?;
 
         if signature.params.first() == Some(&Type::METADATA)

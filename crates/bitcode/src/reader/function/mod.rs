@@ -8,8 +8,8 @@ mod obsolete;
 mod operands;
 
 use lapidary_ir::{
-    Attachments, BlockId, Body, BundleSpan, Context, GlobalId, InstId, Metadata, NodeId, Operation, ParamId, Position,
-    RecordId, Type, Value,
+    Attachments, AttrList, BlockId, Body, BundleSpan, Context, GlobalId, InstId, Metadata, NodeId, Operation, ParamId,
+    Position, RecordId, Type, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -63,6 +63,8 @@ pub(super) struct Scratch {
     fields: Vec<Option<Metadata>>,
     /// The lists of one attachment, by the number of its kind and its node.
     attachments: FxHashMap<(u64, NodeId), Attachments>,
+    /// The attributes of calls, by the field that names them and the function type.
+    call_attributes: FxHashMap<(u64, Type), AttrList>,
     name: Vec<u8>,
     name_hashes: FxHashSet<u64>,
 }
