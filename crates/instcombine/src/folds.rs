@@ -174,6 +174,7 @@ const FOLDS: &[(Mode, u128, Fold)] = &[
     ),
     (COMBINE, INT_BINARY | FLOAT_BINARY | of(&[Call]) | INTRINSIC, crate::control::merge::skip_exchange),
     (COMBINE, of(&[Add, Mul, And, Or, Xor]) | ON_ARITHMETIC, crate::control::merge::merge_recurrences),
+    (COMBINE, of(&[Gep]), crate::pointers::gep::infer_flags),
     (COMBINE, of(&[Add, Sub, Mul]), crate::integer::flags::infer_no_wrap),
     (COMBINE, of(&[ICmp]), crate::integer::invert::prefer_strict_predicate),
 ];

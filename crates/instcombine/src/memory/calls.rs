@@ -5,7 +5,7 @@ use lapidary_ir::{
 };
 use smallvec::SmallVec;
 
-use crate::{Combiner, Folded, changed};
+use crate::{Combiner, Folded, changed, finished};
 
 impl Combiner<'_> {
     pub fn add_param_attribute(&mut self, call: InstId, index: usize, attribute: impl Into<Attribute>) {
@@ -52,8 +52,8 @@ pub(crate) fn fold(c: &mut Combiner, inst: InstId) -> Folded {
     }
     fold_free(c, inst)
         .or_else(|| use_returned_argument(c, inst))
-        .or_else(|| mark_non_null(c, inst))
         .or_else(|| mark_allocated_size(c, inst))
+        .or_else(|| mark_non_null(c, inst))
 }
 
 fn fold_free(c: &mut Combiner, inst: InstId) -> Folded {
@@ -109,7 +109,7 @@ fn mark_non_null(c: &mut Combiner, inst: InstId) -> Folded {
         info.attributes =
             lapidary_ir::AttrList::new(cx, info.attributes.function(cx), info.attributes.result(cx), &sets);
     });
-    changed("non-null-argument")
+    finished("non-null-argument")
 }
 
 fn mark_allocated_size(c: &mut Combiner, inst: InstId) -> Folded {

@@ -4,7 +4,7 @@ use lapidary_alias::underlying_object;
 use lapidary_ir::{Detail, Flags, InstId, Opcode, Type, Value};
 use lapidary_value_facts::Gep;
 
-use crate::{Combiner, Folded, changed, replaced};
+use crate::{Combiner, Folded, changed, finished, replaced};
 
 /// One that adds nothing, is poison, or gets back to a pointer that exists.
 pub(crate) fn simplify(c: &mut Combiner, inst: InstId) -> Folded {
@@ -58,16 +58,13 @@ pub(super) fn reached_pointer(c: &Combiner, inst: InstId) -> Option<Value> {
 }
 
 pub(crate) fn canonicalize(c: &mut Combiner, inst: InstId) -> Folded {
-    if let Some((_, offset)) = c.constant_step(inst.into())
-        && c.type_of(c.operand(inst, 1)) == c.cx.index_type(c[inst].ty)
-    {
-        return infer_flags(c, inst, Some(offset));
+    if c.constant_step(inst.into()).is_some() && c.type_of(c.operand(inst, 1)) == c.cx.index_type(c[inst].ty) {
+        return None;
     }
     to_bytes(c, inst)
         .or_else(|| fit_indices(c, inst))
         .or_else(|| reduce_indices(c, inst))
         .or_else(|| absorb_index(c, inst))
-        .or_else(|| infer_flags(c, inst, None))
 }
 
 /// Makes `inst` a step over `element` with these operands.
@@ -82,8 +79,12 @@ fn to_bytes(c: &mut Combiner, inst: InstId) -> Folded {
     let offset = Gep::of(c.cx, Some(c), inst.into())?.constant_offset(c.cx)?;
     let bytes = c.int(c.cx.index_type(c[inst].ty), offset);
     restate(c, inst, Type::I8, &[base, bytes]);
-    infer_flags(c, inst, c.cx.as_i64(bytes));
-    changed("gep-in-bytes")
+    // Only a step from another step has more to gain.
+    if c.defined_by(base, Opcode::Gep).is_some() || base.is_constant() || c.cx.is_zero(bytes) {
+        return changed("gep-in-bytes");
+    }
+    infer_flags(c, inst);
+    finished("gep-in-bytes")
 }
 
 /// Gives each index that is no field number the index type.
@@ -197,9 +198,10 @@ fn terms(c: &mut Combiner, sum: InstId) -> Option<([Value; 2], Flags)> {
     Some((wide, if is_signed { Flags::NSW } else { Flags::NSW | Flags::NUW }))
 }
 
-/// `inbounds` for a constant `offset` within an `alloca`, and `nuw` for what only advances.
-fn infer_flags(c: &mut Combiner, inst: InstId, offset: Option<i64>) -> Folded {
-    let mut flags = c[inst].flags;
+/// `inbounds` for a constant offset within an `alloca`, and `nuw` for what only advances.
+pub(crate) fn infer_flags(c: &mut Combiner, inst: InstId) -> Folded {
+    let mut flags = Some(c[inst].flags).filter(|flags| !flags.contains(Flags::INBOUNDS | Flags::NUW))?;
+    let offset = c.constant_step(inst.into()).map(|(_, offset)| offset);
     if let Some(offset) = offset.filter(|_| !flags.contains(Flags::INBOUNDS)) {
         let (object, start) = c.facts().strip_constant_offsets(c.operand(inst, 0), true);
         let size = c.defined_by(object, Opcode::Alloca).and_then(|_| lapidary_alias::object_size(c.cx, c, object));
@@ -216,5 +218,5 @@ fn infer_flags(c: &mut Combiner, inst: InstId, offset: Option<i64>) -> Folded {
     }
     (flags != c[inst].flags).then_some(())?;
     c.set_flags(inst, flags);
-    changed("gep-flags")
+    finished("gep-flags")
 }
