@@ -33,8 +33,7 @@ fn bitcast(c: &Combiner, inst: InstId) -> Option<Tree> {
             .filter(|&x| c.type_of(x) == ty && !x.is_constant() && c.has_one_use(value))
     };
     let has_same_lanes = cx.with_scalar_type(from, Type::I1) == cx.with_scalar_type(ty, Type::I1);
-    // Wider lanes would spread one lane's poison to its neighbours.
-    let has_finer_lanes = c.facts().width_of(source).is_multiple_of(c.facts().width_of(inst.into()));
+
     Some(match c.def(source) {
         _ if from == ty => t(source),
         _ if from == Type::X86_AMX || ty == Type::X86_AMX => return None,
@@ -46,9 +45,10 @@ fn bitcast(c: &Combiner, inst: InstId) -> Option<Tree> {
         }
         _ if !c.has_one_use(source) => return None,
         Op(opcode @ (And | Or | Xor), &[a, b])
-            if ty.is_vector() && from.is_vector() && cx.scalar_width(ty).is_some() && has_finer_lanes =>
+            if ty.is_vector() && from.is_vector() && cx.scalar_width(ty).is_some() =>
         {
-            either_order([a, b], |a, b| Some(t(uncast(a)?).op(opcode, t(b).bitcast(ty))))?
+            let constant = || c.is_immediate(b).then(|| t(a).bitcast(ty).op(opcode, t(b).bitcast(ty)));
+            either_order([a, b], |a, b| Some(t(uncast(a)?).op(opcode, t(b).bitcast(ty)))).or_else(constant)?
         }
         Op(Select, &[condition, a, b])
             if has_same_lanes || !c.type_of(condition).is_vector() && ty.is_vector() == from.is_vector() =>
