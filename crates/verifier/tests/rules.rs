@@ -93,3 +93,18 @@ fn long_chains_need_no_stack() {
     text += "define void @f() { ret void, !custom !19999 }";
     assert_eq!(verify(&parse(&text)), Ok(()));
 }
+
+#[test]
+fn deeply_nested_funclets_can_all_unwind_to_the_top() {
+    const DEPTH: usize = 10_000;
+    let mut text = String::from("declare void @g()\ndefine void @f() personality ptr @g {\n");
+    text += "invoke void @g() to label %end unwind label %p0\np0: %c0 = cleanuppad within none []\n";
+    for (outer, at) in (0..DEPTH).zip(1..) {
+        writeln!(text, r#"invoke void @g() [ "funclet"(token %c{outer}) ] to label %n{at} unwind label %p{at}"#)
+            .unwrap();
+        writeln!(text, "n{at}: cleanupret from %c{outer} unwind label %top").unwrap();
+        writeln!(text, "p{at}: %c{at} = cleanuppad within %c{outer} []").unwrap();
+    }
+    text += "unreachable\ntop: %last = cleanuppad within none []\nunreachable\nend: ret void\n}";
+    assert_eq!(verify(&parse(&text)), Ok(()));
+}

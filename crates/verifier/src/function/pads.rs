@@ -1,5 +1,7 @@
 //! Exception handling: landing pads, and funclets with the edges that enter and leave them.
 
+use std::ops::Range;
+
 use lapidary_ir::Opcode::*;
 use lapidary_ir::{AttrKind, BlockId, Detail, IdSet, InstId, Type, Value};
 use rustc_hash::FxHashMap;
@@ -11,6 +13,33 @@ use crate::intrinsics::may_become_call;
 
 /// A pad, or `None` for what lies outside all pads: the function as a parent, its caller as a destination.
 type Scope = Option<InstId>;
+
+/// For each scope that lies in the function, the times at which a walk over the tree of scopes enters and leaves it.
+struct Nesting(FxHashMap<Scope, Range<usize>>);
+
+impl Nesting {
+    /// Takes each pad with its parent. A pad that is within itself is left out.
+    fn new(pads: impl Iterator<Item = (Scope, InstId)>) -> Self {
+        let mut children: FxHashMap<Scope, Vec<InstId>> = FxHashMap::default();
+        pads.for_each(|(parent, pad)| children.entry(parent).or_default().push(pad));
+        let (mut spans, mut stack, mut time) = (FxHashMap::default(), vec![(None, None)], 0);
+        while let Some((scope, entered)) = stack.pop() {
+            time += 1;
+            if let Some(start) = entered {
+                spans.insert(scope, start..time);
+            } else {
+                stack.push((scope, Some(time)));
+                stack.extend(children.remove(&scope).into_iter().flatten().map(|child| (Some(child), None)));
+            }
+        }
+        Self(spans)
+    }
+
+    /// Whether `inner` is `outer` or lies within it.
+    fn encloses(&self, outer: Scope, inner: Scope) -> bool {
+        self.0.get(&outer).zip(self.0.get(&inner)).is_some_and(|(outer, inner)| outer.contains(&inner.start))
+    }
+}
 
 impl Checker<'_> {
     /// The pad that starts the block `label`.
@@ -125,12 +154,13 @@ impl Checker<'_> {
             return;
         }
         let pads = std::mem::take(&mut self.funclets);
-        if let Some(pad) = find_cycle(pads.iter().copied(), |pad| self.parent_of(pad)) {
+        let nesting = Nesting::new(pads.iter().map(|&pad| (self.parent_of(pad), pad)));
+        if let Some(&pad) = pads.iter().find(|&&pad| !nesting.encloses(None, Some(pad))) {
             return self.note(pad, Err("a pad cannot be within itself".into()));
         }
         let mut exits = FxHashMap::default();
         for &pad in &pads {
-            let verdict = self.check_entries(pad).and_then(|()| self.check_exits(pad, &mut exits));
+            let verdict = self.check_entries(pad, &nesting).and_then(|()| self.check_exits(pad, &mut exits));
             self.note(pad, verdict);
         }
         let sibling = |pad: InstId| {
@@ -143,12 +173,12 @@ impl Checker<'_> {
         self.check_runtime_calls();
     }
 
-    fn check_entries(&self, pad: InstId) -> Check {
+    fn check_entries(&self, pad: InstId, nesting: &Nesting) -> Check {
         let (cx, body) = (self.cx, self.body);
         let (block, parent) = (body.block_of(pad), self.parent_of(pad));
         for from in body.users(block).filter(|_| body[pad].opcode != CatchPad) {
             ensure!(self.only_unwinds(from, block), "a pad can only be reached by unwinding");
-            let mut scope = match body.call(from) {
+            let scope = match body.call(from) {
                 Some(call) => {
                     let is_intrinsic = call.function(cx).is_some_and(|callee| cx[callee].has_reserved_name());
                     let stays_intrinsic = is_intrinsic && !call.intrinsic(cx).is_some_and(may_become_call);
@@ -163,10 +193,8 @@ impl Checker<'_> {
                 }
                 None => Some(from),
             };
-            while scope != parent {
-                ensure!(scope != Some(pad), "a pad cannot handle an exception from within itself");
-                scope = self.parent_of(scope.ok_or("an unwind edge can enter only one pad")?);
-            }
+            ensure!(!nesting.encloses(Some(pad), scope), "a pad cannot handle an exception from within itself");
+            ensure!(nesting.encloses(parent, scope), "an unwind edge can enter only one pad");
         }
         Ok(())
     }
