@@ -9,13 +9,17 @@ use lapidary_verifier::verify;
 pub fn check(module: &Module) {
     let is_sound = verify(module).is_ok();
     let (text, mut bitcode) = (lapidary_text::to_string(module), Vec::new());
-    lapidary_bitcode::write(module, &mut bitcode).expect("a vector takes any bytes");
+    // The writer refuses the little that bitcode cannot hold.
+    let has_bitcode = lapidary_bitcode::write(module, &mut bitcode).is_ok();
     if !is_sound {
         return;
     }
     let again = lapidary_text::parse(text.as_bytes())
         .unwrap_or_else(|error| panic!("the text does not parse: {}", error.render("output", text.as_bytes())));
     verify(&again).unwrap_or_else(|errors| panic!("the text does not verify: {errors}\n{text}"));
+    if !has_bitcode {
+        return;
+    }
     let again =
         lapidary_bitcode::read(&bitcode).unwrap_or_else(|error| panic!("the bitcode does not read: {error}\n{text}"));
     verify(&again).unwrap_or_else(|errors| panic!("the bitcode does not verify: {errors}\n{text}"));
