@@ -100,6 +100,11 @@ pub(super) fn explain(error: Error, input: &[u8], first_token: usize) -> Error {
     if let Some(language) = source_language(&input[first_token..]).filter(|_| error.span().start == first_token) {
         return not_text(language);
     }
+    match input.get(error.span().start..) {
+        Some([0xc2, 0xa0, ..]) => return error.with_help("this is a no-break space; use a plain one".to_owned()),
+        Some([0x1b, b'[', ..]) => return error.with_help("this is a terminal's colour code; remove those".to_owned()),
+        _ => {}
+    }
     let ErrorKind::Expected { found: Some(found), .. } = error.kind() else { return error };
     let help = match (newer_construct(found), producer_version(input)) {
         (Some(construct), _) => format!("`{found}` is {construct} that came with LLVM 23; this reads LLVM 22"),

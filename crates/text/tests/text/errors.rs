@@ -82,6 +82,12 @@ fn names_other_kinds_of_file(#[case] bytes: &[u8], #[case] kind: ForeignInput) {
 }
 
 #[test]
+fn names_characters_that_cannot_be_seen() {
+    assert!(refusal("declare\u{a0}void @f()").help().unwrap().contains("no-break space"));
+    assert!(refusal("\x1b[1mdeclare void @f()").help().unwrap().contains("colour code"));
+}
+
+#[test]
 fn names_a_construct_of_a_later_version() {
     assert!(refusal("@g = global b8 0").help().unwrap().contains("a byte type that came with LLVM 23"));
     let text = "declare void @f() novel\n!0 = !{!\"clang version 24.1.0\"}";

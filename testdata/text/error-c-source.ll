@@ -1,0 +1,3 @@
+; RUN: -passes=verify
+#include <stdio.h>
+int main(void) { puts("hello"); }

@@ -1,0 +1,2 @@
+; RUN: -passes=verify
+declare b8 @f()

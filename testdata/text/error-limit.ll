@@ -1,0 +1,2 @@
+; RUN: -passes=verify
+@g = external global i8388609

@@ -1,0 +1,4 @@
+; RUN: -passes=verify
+define i8 @f(i8 %count) {
+  ret i8 %cuont
+}

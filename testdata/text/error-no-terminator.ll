@@ -1,0 +1,7 @@
+; RUN: -passes=verify
+define void @f() {
+entry:
+  call void @f()
+exit:
+  ret void
+}

@@ -1,0 +1,4 @@
+; RUN: -passes=verify
+declare void @f()
+
+@f = global i8 0
