@@ -1,20 +1,12 @@
-//! Any bytes through the bitcode reader, the verifier and the bitcode writer.
+//! Any bytes through the bitcode reader, the verifier and the writers.
 
 #![no_main]
 
-use lapidary_verifier::verify;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 
-fuzz_target!(|bytes: &[u8]| {
-    let Ok(module) = lapidary_bitcode::read(bytes) else { return };
-    let mut written = Vec::new();
-    lapidary_bitcode::write(&module, &mut written).expect("a vector takes any bytes");
-    if verify(&module).is_ok() {
-        let again = lapidary_bitcode::read(&written).unwrap_or_else(|error| panic!("the output is corrupt: {error}"));
-        verify(&again).unwrap_or_else(|errors| panic!("the output does not verify: {errors}"));
-    }
-    // With `-disable-verify`, the command prints any module that was read.
-    lapidary_text::write(&module, std::io::sink()).expect("a sink takes any bytes");
+fuzz_target!(|bytes: &[u8]| match lapidary_bitcode::read(bytes) {
+    Ok(module) => lapidary_fuzz::check(&module),
+    Err(error) => drop(error.to_string()),
 });
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
