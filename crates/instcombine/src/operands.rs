@@ -28,7 +28,7 @@ pub(crate) fn fold_expressions(c: &mut Combiner, inst: InstId) -> bool {
         };
         let folded = refold(c.cx, constant, MAX_EXPRESSION_DEPTH);
         if folded != constant {
-            c.edit(inst, |body| body.set_operand(inst, index, folded));
+            c.set_operand(inst, index, folded);
             any = true;
         }
     }

@@ -72,7 +72,7 @@ impl Combiner<'_> {
             return;
         }
         self.queue_users(inst);
-        let operands: SmallVec<[Value; 8]> = self.operands(inst).into();
+        let operands = SmallVec::<[Value; 8]>::from_slice(self.operands(inst));
         self.discard(inst);
         operands.into_iter().for_each(|operand| self.lost_use(operand));
     }

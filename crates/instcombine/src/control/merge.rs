@@ -77,15 +77,19 @@ pub(crate) fn merge_arms(c: &mut Combiner, select: InstId) -> Folded {
     replaced("merge-arms", c.insert(Operation { flags: c[then].flags & c[other].flags, ..operation }, &first))
 }
 
+/// Whether nothing but `phi` uses `value`, and that on a few edges.
+fn is_only_for(c: &Combiner, value: Value, phi: InstId) -> bool {
+    c.users(value).enumerate().all(|(seen, user)| seen < 64 && user == phi)
+}
+
 /// `phi(op(x, a), op(x, b))` as `op(x, phi(a, b))`.
 pub(crate) fn merge_inputs(c: &mut Combiner, phi: InstId) -> Folded {
     let first = c.operands(phi).first()?.as_inst()?;
     let mut operation = bare_operation(c, first).filter(|it| it.opcode != Opcode::Call)?;
     let (mut flags, mut varying) = (Flags::all(), 0u64);
     for (value, _) in c.incoming(phi) {
-        let input = value
-            .as_inst()
-            .filter(|&it| bare_operation(c, it) == Some(operation) && c.users(it).all(|user| user == phi))?;
+        let input =
+            value.as_inst().filter(|&it| bare_operation(c, it) == Some(operation) && is_only_for(c, it.into(), phi))?;
         let (ours, theirs) = (c.operands(first), c.operands(input));
         if ours.len() != theirs.len() || ours.len() > 64 {
             return None;
@@ -140,7 +144,8 @@ pub(crate) fn narrow_extensions(c: &mut Combiner, phi: InstId) -> Folded {
     let mut variables = c.incoming(phi).map(|entry| entry.0).filter(|value| !value.is_constant());
     let ty = c.type_of(extended(c, variables.next()?)?);
     // With one extension, the operation would go back through the phi.
-    variables.last().and(c.incoming(phi).find(|entry| entry.0.is_constant()))?;
+    variables.next().and(c.incoming(phi).find(|entry| entry.0.is_constant()))?;
+    drop(variables);
     let position = c.first_insertion_point(c.block_of(phi))?;
     let narrow = phi_of(c, phi, |c, value| match c.as_int(value) {
         Some(number) => {
@@ -148,7 +153,7 @@ pub(crate) fn narrow_extensions(c: &mut Combiner, phi: InstId) -> Folded {
                 .filter(|&width| number.active_bits() <= width)
                 .map(|width| c.constant(ty, number.zext_or_trunc(width)))
         }
-        None => extended(c, value).filter(|&it| c.type_of(it) == ty && c.users(value).all(|user| user == phi)),
+        None => extended(c, value).filter(|&it| c.type_of(it) == ty && is_only_for(c, value, phi)),
     })?;
     let wide = c[phi].ty;
     replaced("narrow-phi", c.building_at(position, |c| c.cast(Opcode::ZExt, narrow, wide)))

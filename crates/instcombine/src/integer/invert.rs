@@ -99,7 +99,11 @@ impl Combiner<'_> {
 
     /// `~value`, pushed as deep as it goes for free.
     pub fn invert(&mut self, value: Value) -> Value {
-        let Some((inst, (way, _))) = value.as_inst().and_then(|inst| Some(inst).zip(self.way_to_invert(inst, 0)))
+        self.invert_at(value, 0)
+    }
+
+    fn invert_at(&mut self, value: Value, depth: u32) -> Value {
+        let Some((inst, (way, _))) = value.as_inst().and_then(|inst| Some(inst).zip(self.way_to_invert(inst, depth)))
         else {
             return self.not(value);
         };
@@ -109,19 +113,21 @@ impl Combiner<'_> {
             Way::Not(operand) => return operand,
             Way::Compare => return self.insert(operation.with_detail(inverse(operation.detail)), &operands),
             Way::One(opcode, a, b) => {
-                let inverted = self.invert(a);
+                let inverted = self.invert_at(a, depth + 1);
                 return self.binary(opcode, inverted, b);
             }
             Way::Logical(second) => {
-                let (a, b) = (self.invert(operands[0]), self.invert(operands[second]));
+                let (a, b) = (self.invert_at(operands[0], depth + 1), self.invert_at(operands[second], depth + 1));
                 let decided = self.int(operation.ty, (second == 1).into());
                 return if second == 1 { self.select(a, decided, b) } else { self.select(a, b, decided) };
             }
             Way::Phi => {
-                operands.iter_mut().step_by(2).for_each(|value| *value = self.invert(*value));
+                operands.iter_mut().step_by(2).for_each(|value| *value = self.invert_at(*value, depth + 1));
                 return self.building_at(lapidary_ir::Position::Before(inst), |c| c.insert(operation, &operands));
             }
-            Way::All(range) => operands[range].iter_mut().for_each(|operand| *operand = self.invert(*operand)),
+            Way::All(range) => {
+                operands[range].iter_mut().for_each(|operand| *operand = self.invert_at(*operand, depth + 1))
+            }
         }
         if let Some(opposite) = self.intrinsic(self.cx, inst).and_then(opposite_extreme) {
             return self.call_intrinsic(opposite, &[operation.ty], &operands[..2]);

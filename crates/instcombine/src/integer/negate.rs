@@ -119,7 +119,7 @@ impl Combiner<'_> {
                 return self.binary(Opcode::Add, flipped, self.int(operation.ty, 1));
             }
             Way::Addend(index) => {
-                let negated = self.negate(operands[index]);
+                let negated = self.negate_at(operands[index], depth + 1);
                 return self.binary(Opcode::Sub, negated, operands[1 - index]);
             }
             Way::Multiply => {
@@ -144,7 +144,7 @@ impl Combiner<'_> {
             Way::Opposite(opcode) => operation.opcode = opcode,
             Way::Operands(set) => {
                 for index in (0..operands.len()).filter(|index| set >> index & 1 == 1) {
-                    operands[index] = self.negate(operands[index]);
+                    operands[index] = self.negate_at(operands[index], depth + 1);
                 }
                 if operation.opcode == Opcode::Or {
                     operation.opcode = Opcode::Add;

@@ -49,6 +49,10 @@ impl Equation {
         mut substitute: impl FnMut(Value) -> Option<Value>,
     ) -> Option<(InstId, SmallVec<[Value; 4]>)> {
         let inst = value.as_inst().filter(|&inst| depth > 0 && crate::matcher::knows(c, inst))?;
+        // One lane's zero divisor spoils the others, in which the equation may not hold.
+        if c[inst].opcode.is_division() && c[inst].ty.is_vector() {
+            return None;
+        }
         let operands: SmallVec<[Value; 4]> = c.operands(inst).iter().map(|&it| substitute(it).unwrap_or(it)).collect();
         (operands[..] != *c.operands(inst)).then_some((inst, operands))
     }
@@ -159,7 +163,9 @@ pub(crate) fn simplify_arm(c: &mut Combiner, select: InstId) -> Folded {
             let is_progress = |&simpler: &Value| {
                 is_constant
                     || simpler.is_constant()
-                    || (arm != equation.old[0] && simpler == equation.new && c.facts().is_never_undef(simpler))
+                    || (simpler == equation.new
+                        && arm.as_inst().is_some_and(|arm| c.operands(arm).contains(&simpler))
+                        && c.facts().is_never_undef(simpler))
             };
             let simpler = equation.refine(c, arm, MAX_DEPTH).filter(is_progress);
             if let Some(simpler) = simpler {

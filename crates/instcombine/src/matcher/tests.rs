@@ -7,18 +7,19 @@ use std::path::Path;
 
 use lapidary_dominators::DominatorTree;
 use lapidary_ir::{ApInt, Constant, Detail, Opcode, Operation, Type, Value};
-use lapidary_rules::table::Variant;
+use lapidary_rules::table::{Expr, ExprId, Kind, Variant};
 use lapidary_rules::{Flags, Op, Predicate, Rule, RuleSet, Shape};
 use lapidary_value_facts::fold;
 
+use super::evaluate::expr;
 use super::vocabulary::{intrinsic_of, ir_flags, ir_predicate, opcode_of};
+use super::{Match, Subject};
 use crate::combiner::{Combiner, Mode, Worklist};
 
 /// Rules whose inputs have at most so many bits in all get every input.
 const EXHAUSTIVE_BITS: u32 = 6;
 /// The widths to try, and how many instances of them, until a rule fires.
-const ROUNDS: [(&[u32], usize); 4] =
-    [(&[2, 3], 64), (&[1, 3, 4], 2_000), (&[4, 8, 16, 32], 10_000), (&[2, 3, 4], 100_000)];
+const ROUNDS: [(&[u32], usize); 4] = [(&[2, 3], 32), (&[1, 3, 4], 300), (&[4, 8, 16, 32], 1_000), (&[3, 4, 5], 4_000)];
 
 struct Instance<'r> {
     rule: &'r Rule,
@@ -26,6 +27,8 @@ struct Instance<'r> {
     random: &'r mut fastrand::Rng,
     /// The bits of the inputs still to be made, if they are enumerated.
     enumerated: Option<u64>,
+    /// Whether every value is a vector of two equal lanes.
+    is_vector: bool,
     last: u64,
     values: Vec<Option<Value>>,
 }
@@ -46,18 +49,25 @@ impl Instance<'_> {
         ApInt::new(width, self.last)
     }
 
+    fn ty(&self, c: &Combiner, width: u32) -> Type {
+        if self.is_vector { c.cx.vector_type(Type::int(width), 2) } else { Type::int(width) }
+    }
+
     fn input(&mut self, c: &mut Combiner, width: u32) -> Value {
-        let (number, ty) = (self.number(width), Type::int(width));
+        let (number, ty) = (self.number(width), self.ty(c, width));
         let opaque = |c: &mut Combiner, number| {
             let constant = c.constant(ty, number);
             c.build(|b| b.insert(Operation::new(Opcode::Freeze, ty), &[constant])).into()
         };
-        let asks_for_shapes =
-            ["invert", "negat", "constant(", "one_use"].iter().any(|word| self.rule.text.contains(word));
-        match if asks_for_shapes { self.random.u8(..4) } else { 0 } {
+        let asks_for_shapes = ["invert", "negat", "constant(", "pow2"].iter().any(|word| self.rule.text.contains(word));
+        match if asks_for_shapes { self.random.u8(..5) } else { 0 } {
             0 => opaque(c, number),
             1 => c.constant(ty, number),
-            2 => {
+            2 if let Some(log) = number.exact_log2() => {
+                let amount = opaque(c, ApInt::new(width, log.into()));
+                c.binary(Opcode::Shl, c.int(ty, 1), amount)
+            }
+            3 => {
                 let complement = opaque(c, number.not());
                 c.not(complement)
             }
@@ -69,7 +79,7 @@ impl Instance<'_> {
     }
 
     fn node(&mut self, c: &mut Combiner, node: usize) -> Value {
-        let (width, ty) = (self.widths[node], Type::int(self.widths[node]));
+        let (width, ty) = (self.widths[node], self.ty(c, self.widths[node]));
         let value = match &self.rule.nodes[node].shape {
             Shape::Any => self.input(c, width),
             Shape::Same(first) => self.values[usize::from(*first)].expect("nodes are in preorder"),
@@ -95,6 +105,33 @@ impl Instance<'_> {
         };
         self.values[node] = Some(value);
         value
+    }
+}
+
+/// Makes the equations of `condition` that have a constant of the pattern on their left hold.
+fn solve(c: &mut Combiner, rule: &Rule, values: &mut [Value], condition: ExprId, random: &mut fastrand::Rng) {
+    match expr(condition) {
+        Expr(Kind::Fold(Op::Select), _, parts) if condition != 0 => {
+            let is_either = expr(parts[1]).0 == Kind::Literal(1);
+            let chosen = if is_either { &parts[2 * random.usize(..2)..][..1] } else { &parts[..2] };
+            chosen.iter().for_each(|&part| solve(c, rule, values, part, random));
+        }
+        Expr(Kind::Fold(Op::ICmp), _, [left, right, predicate])
+            if let Kind::MatchedConstant(node) = expr(left).0
+                && expr(predicate).0 == Kind::Literal(Predicate::EQ.0.into()) =>
+        {
+            let mut subject = Subject::new(&c[values[0].as_inst().unwrap()], values[0]);
+            subject.values[..values.len()].copy_from_slice(values);
+            let variant = Variant { rule: 0, swapped: 0, slots: std::array::from_fn(|node| node as u8) };
+            let solution =
+                Match { subject: &subject, variant, action: &super::tables::RULES[0], lanes: 1 }.operand(c, right);
+            values[usize::from(node)] = solution;
+            for (user, _, operands) in rule.instructions() {
+                let index = operands.iter().position(|&operand| operand == node);
+                index.into_iter().for_each(|index| c.set_operand(values[user].as_inst().unwrap(), index, solution));
+            }
+        }
+        _ => {}
     }
 }
 
@@ -124,7 +161,13 @@ fn fires(index: usize, rule: &Rule, (choices, samples): (&[u32], usize), random:
         let widths = if exhaustive { narrowest } else { &typings[random.usize(..typings.len())] };
         let (enumerated, values) = (exhaustive.then_some(case as u64), vec![None; widths.len()]);
         c.visit(end);
-        let root = Instance { rule, widths, random, enumerated, last: 0, values }.node(c, 0);
+        let mut instance =
+            Instance { rule, widths, random, enumerated, is_vector: !exhaustive && case % 4 == 3, last: 0, values };
+        let root = instance.node(c, 0);
+        let mut values: Vec<Value> = instance.values.into_iter().flatten().collect();
+        if !exhaustive {
+            solve(c, rule, &mut values, rule.action.condition, random);
+        }
         let inst = root.as_inst().unwrap();
         c.visit(inst);
         let is_this_rule =

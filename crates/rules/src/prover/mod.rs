@@ -29,7 +29,7 @@ const TINY_WIDTHS: [u32; 4] = [1, 2, 3, 4];
 pub struct Options<'a> {
     /// Types wider than this are skipped, unless a rule has no narrower typing.
     pub max_width: u32,
-    /// The work that Z3 may spend on a query, in its own units. A rule's first typings get a hundred times as much.
+    /// The work that Z3 may spend on a query, in its own units. Narrow types, which matter most, get more.
     pub effort: u64,
     /// The number of solvers to run.
     pub threads: usize,
@@ -39,7 +39,7 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { max_width: 64, effort: 200_000, threads: 1, cache: None }
+        Self { max_width: 64, effort: 300_000, threads: 1, cache: None }
     }
 }
 
@@ -100,7 +100,14 @@ fn prove_rule(
     let required = narrowest.max(4);
     for widths in typings.iter().filter(|widths| widest(widths) <= options.max_width.max(required)) {
         let query = query::query(set, rule, widths);
-        let effort = if widest(widths) <= required { 100 * options.effort } else { options.effort };
+        let effort = options.effort
+            * if widest(widths) <= required {
+                100
+            } else if widest(widths) <= 8 {
+                8
+            } else {
+                1
+            };
         let mut hasher = DefaultHasher::new();
         (&query.script, effort).hash(&mut hasher);
         let key = hasher.finish();

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 /// Z3's default strategy spends longer getting ready than most of these queries need.
-const STRATEGY: &str = "(then simplify propagate-values solve-eqs simplify bit-blast sat)";
+const STRATEGY: &str = "(then simplify propagate-values solve-eqs simplify max-bv-sharing bit-blast aig sat)";
 
 pub(super) enum Answer {
     Unsatisfiable,
