@@ -18,8 +18,10 @@ pub struct Memory {
     /// The effects of all but calls.
     own: MemoryEffects,
     /// Each call, with the kinds of memory that each of its arguments may point at.
-    calls: Vec<(InstId, SmallVec<[(u32, MemoryEffects); 2]>)>,
+    calls: Vec<(InstId, Pointers)>,
 }
+
+type Pointers = SmallVec<[(u32, MemoryEffects); 2]>;
 
 impl Memory {
     /// What the call `inst` is assumed to do, in terms of its own arguments.

@@ -64,5 +64,6 @@ fn remains(manifest: &Manifest<'_>, read: &Access) -> bool {
     };
     // A load that stays, even unused, may promise that what it finds is defined.
     let is_swept = manifest.settled::<DeadCall>(Position::Function(function.id));
-    !manifest.is_dead(read.function, read.inst) && !(load.opcode == Opcode::Load && is_swept && is_replaced())
+    let goes = load.opcode == Opcode::Load && is_swept && is_replaced();
+    !goes && !manifest.is_dead(read.function, read.inst)
 }

@@ -50,7 +50,8 @@ impl Origins {
             return OriginSet(Some(SmallVec::from_buf([Origin { object, offset }])));
         }
         let merges = base.as_inst().is_some_and(|inst| matches!(body[inst].opcode, Opcode::Phi | Opcode::Select));
-        if !merges && !(base.as_param().is_some() && function.has_known_callers) {
+        let is_passed = base.as_param().is_some() && function.has_known_callers;
+        if !merges && !is_passed {
             return OriginSet(None);
         }
         let moved = |origin: Origin| {

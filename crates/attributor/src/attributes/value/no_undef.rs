@@ -53,9 +53,10 @@ impl ValueProperty for NoUndef {
             let mut at_call = program.attributes(Position::CallResult(site.caller, site.inst)).iter(cx);
             at_call.any(|it| it.kind().is_some_and(AttrKind::generates_poison) && !own.as_slice(cx).contains(it))
         };
+        let is_poisoned =
+            matches!(position, Position::Result(_)) && program.index.callers(position.owner()).any(adds_poison);
         // MemorySanitizer checks `noundef` values, and so needs declarations and definitions to agree.
-        !program.function(position.owner()).has_attribute(AttrKind::SanitizeMemory)
-            && !(matches!(position, Position::Result(_)) && program.index.callers(position.owner()).any(adds_poison))
+        !is_poisoned && !program.function(position.owner()).has_attribute(AttrKind::SanitizeMemory)
     }
 
     /// An attribute that is already there may turn a good value into poison, which `noundef` would make undefined.
