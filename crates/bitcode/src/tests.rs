@@ -84,6 +84,23 @@ fn attributes_that_do_not_suit_their_type_are_dropped() {
 }
 
 #[test]
+fn retired_nvvm_intrinsics_are_upgraded() {
+    let text = "declare i32 @llvm.nvvm.popc.ll(i64)
+        declare i32 @llvm.nvvm.atomic.load.inc.32.p0(ptr, i32)
+        define i32 @count(ptr %p, i64 %x) {
+          %bits = call i32 @llvm.nvvm.popc.ll(i64 %x)
+          %old = call i32 @llvm.nvvm.atomic.load.inc.32.p0(ptr %p, i32 %bits)
+          ret i32 %old
+        }";
+    let text = lapidary_text::to_string(&read(&encode_text(text)).unwrap());
+    let expected = "  %ctpop = call i64 @llvm.ctpop.i64(i64 %x)
+  %ctpop.trunc = trunc i64 %ctpop to i32
+  %1 = atomicrmw uinc_wrap ptr %p, i32 %ctpop.trunc seq_cst, align 4
+  ret i32 %1";
+    assert!(text.contains(expected) && !text.contains("nvvm"), "{text}");
+}
+
+#[test]
 fn a_summary_is_not_written() {
     let function = "define void @f() { ret void }\n";
     assert_eq!(

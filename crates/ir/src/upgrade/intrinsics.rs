@@ -126,7 +126,7 @@ pub fn check_intrinsic(cx: &Context, name: &[u8], ty: Type) -> Result<(), Intrin
 }
 
 /// The function `name` of type `ty`, which is added if need be. A function of another type gives up the name.
-fn declare(cx: &mut Context, name: &[u8], ty: Type) -> GlobalId {
+pub(super) fn declare(cx: &mut Context, name: &[u8], ty: Type) -> GlobalId {
     match cx.find_global(name) {
         Some(found) if cx[found].value_type == ty && cx[found].as_function().is_some() => return found,
         Some(other) => {

@@ -9,6 +9,7 @@ mod debug_info;
 mod intrinsics;
 mod metadata;
 mod newer;
+mod nvvm;
 mod older_bitcode;
 mod targets;
 
@@ -31,6 +32,7 @@ pub fn module(module: &mut Module) {
 /// Like [`module`], for a text that calls intrinsics without declaring them. Each stand-in function of `undeclared` is
 /// replaced by a declaration of the intrinsic that is named beside it.
 pub fn module_with_undeclared(module: &mut Module, undeclared: &[(GlobalId, Vec<u8>)]) {
+    nvvm::upgrade(module);
     intrinsics::upgrade(module, undeclared);
     metadata::upgrade_module_flags(&mut module.cx);
     newer::move_retained_nodes(&mut module.cx);
