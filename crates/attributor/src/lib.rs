@@ -1,8 +1,7 @@
 //! Deduces attributes and simplifies code across functions.
 //!
 //! ```
-//! use lapidary_attributor::Attributor;
-//! use lapidary_ir::pass::ModulePass;
+//! use lapidary_attributor::{Attributor, ModulePass};
 //!
 //! let mut module = lapidary_text::parse(b"
 //!     define internal i32 @twice(i32 %x) {
@@ -42,6 +41,7 @@ mod program;
 mod solver;
 
 pub use attribute::{AbstractAttribute, Stage, Start};
+pub use lapidary_ir::pass::ModulePass;
 pub use lattice::{Lattice, State};
 pub use manifest::{Doomed, Manifest};
 pub use pass::{Attributor, BadParameter};

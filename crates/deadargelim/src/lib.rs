@@ -1,8 +1,7 @@
 //! Removes parameters, results and `...` lists that nothing needs.
 //!
 //! ```
-//! use lapidary_deadargelim::DeadArgElim;
-//! use lapidary_ir::pass::ModulePass;
+//! use lapidary_deadargelim::{DeadArgElim, ModulePass};
 //! use lapidary_ir::{Builder, Linkage, Module, Type};
 //!
 //! let mut module = Module::new();
@@ -26,7 +25,8 @@ mod freedom;
 mod liveness;
 
 use lapidary_callsite::{CallIndex, ParamChange, ResultChange, Rewrite, rewrite_signatures};
-use lapidary_ir::pass::{Counter, ModulePass, Preserved, Remark, Report};
+pub use lapidary_ir::pass::ModulePass;
+use lapidary_ir::pass::{Counter, Preserved, Remark, Report};
 use lapidary_ir::{AttrList, Context, GlobalId, IdMap, Module, parallel};
 
 use liveness::Liveness;

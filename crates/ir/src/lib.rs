@@ -59,7 +59,9 @@ mod value;
 
 pub use align::Align;
 pub use attributes::*;
-pub use body::{Assignment, Body, BodyLists, DebugRecord, Inst, ListedInst, Param, Position, RecordKind, Use, WeakHandle};
+pub use body::{
+    Assignment, Body, BodyLists, DebugRecord, Inst, ListedInst, Param, Position, RecordKind, Use, WeakHandle,
+};
 pub use builder::Builder;
 pub use constant::{ConstantExpr, ConstantKind, InlineAsm, Label};
 pub use constraints::{Constraint, ConstraintKind};

@@ -13,7 +13,8 @@ fn stats_json_is_one_flat_object() {
 #[test]
 fn a_report_is_the_same_on_every_run_but_for_timings() {
     let folder = Folder::new();
-    let run = |options: &str| folder.run(0, &format!("-passes=dce,deadargelim -disable-output in.ll --report=- {options}"));
+    let run =
+        |options: &str| folder.run(0, &format!("-passes=dce,deadargelim -disable-output in.ll --report=- {options}"));
     assert_eq!(run("--threads=1").output, run("--threads=4").output);
     let mut timed = RunReport::from_json(&run("--report-timings").output).unwrap();
     assert_eq!(timed.timings.pop().unwrap().seconds.len(), 2);
