@@ -33,7 +33,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for (load, read) in accesses(Opcode::Load) {
             println!("{}", text(load).trim());
             for (store, written) in accesses(Opcode::Store) {
-                let when = if dominators.value_dominates(body, store.into(), load) { "always" } else { "not always" };
+                let when = if dominators.value_dominates(body, store, load) { "always" } else { "not always" };
                 let overlap: Alias = aliases.alias(written, read);
                 println!("  is {when} after `{}`; alias: {overlap:?}", text(store).trim());
             }

@@ -107,7 +107,10 @@ mod tests {
             let places = intrinsic.overload_count() as u32;
             let choice = |code: usize| (0..places).map(|place| candidates[code / 6usize.pow(place) % 6]).collect();
             let instance = |overloads: Overloads| Some((intrinsic.function_type(&cx, &overloads)?, overloads));
-            let (ty, overloads) = (0..6usize.pow(places)).map(choice).find_map(instance).expect(intrinsic.name());
+            let (ty, overloads) = (0..6usize.pow(places))
+                .map(choice)
+                .find_map(instance)
+                .unwrap_or_else(|| panic!("{}", intrinsic.name()));
             assert_eq!(intrinsic.overloads(&cx, ty).as_ref(), Some(&overloads));
             assert_eq!(cx[cx.declare_intrinsic(intrinsic, &overloads)].value_type, ty);
         }
