@@ -39,7 +39,7 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { max_width: 64, effort: 300_000, threads: 1, cache: None }
+        Self { max_width: 64, effort: 100_000, threads: 1, cache: None }
     }
 }
 
@@ -100,14 +100,12 @@ fn prove_rule(
     let required = narrowest.max(4);
     for widths in typings.iter().filter(|widths| widest(widths) <= options.max_width.max(required)) {
         let query = query::query(set, rule, widths);
-        let effort = options.effort
-            * if widest(widths) <= required {
-                100
-            } else if widest(widths) <= 8 {
-                8
-            } else {
-                1
-            };
+        let weight = match widest(widths) {
+            width if width <= required => 200,
+            ..=8 => 10,
+            _ => 1,
+        };
+        let effort = weight * options.effort;
         let mut hasher = DefaultHasher::new();
         (&query.script, effort).hash(&mut hasher);
         let key = hasher.finish();
