@@ -49,7 +49,8 @@ impl Options {
         let rules: Vec<&Rule> = set.rules().iter().filter(is_chosen).collect();
         ensure!(!rules.is_empty(), "no rule matches `{}`", self.filter);
         check_semantics()?;
-        check_wrong_rules(&options)?;
+        // Some of those mistakes show only at a wide type.
+        check_wrong_rules(&prover::Options { max_width: prover::Options::default().max_width, ..options })?;
 
         let (mut narrow, mut failed) = (0, 0);
         for (Rule { place, text, .. }, verdict) in rules.iter().zip(prover::prove(&set, &rules, &options)?) {
