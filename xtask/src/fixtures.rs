@@ -132,8 +132,8 @@ impl<'a> Run<'a> {
         output(command!(OPT, "-disable-output", result.path())).context("LLVM refuses the output")?;
         let text = String::from_utf8_lossy(&self.printed.output);
         if text.lines().any(|line| line.starts_with("define ") && line.contains(" @main(")) {
-            let runtime = root().join("testdata/objc-runtime.c");
-            let others = if text.contains("@llvm.objc.") { &[&*runtime][..] } else { &[] };
+            let runtime = root().join("testdata/runtime.c");
+            let others = &[&*runtime];
             let before = execute(self.path, others).context("the fixture fails as it is")?;
             let after = execute(result.path(), others).context("the output fails")?;
             ensure!(before == after, "the program printed {before:?}, and now prints {after:?}");
