@@ -35,7 +35,7 @@ pub(crate) fn check(module: &Module, memo: &mut Memo, findings: &mut Findings) {
         }
     }
     if let Some(alias) = find_cycle(aliases, |alias| aliased_globals(cx, alias)) {
-        findings.note(Location::Global(alias), Err("aliases cannot form a cycle".into()));
+        findings.note(Location::Global(alias), Err("this alias leads into a cycle".into()));
     }
     if uses_coff(&cx.triple) {
         let leaders = cx.comdats().filter_map(|comdat| cx.find_global(cx.bytes(cx[comdat].name)));
