@@ -26,6 +26,9 @@ pub struct Options {
     /// lapidary's number of threads [default: one for each core]
     #[arg(long)]
     threads: Option<usize>,
+    /// The command to time [default: a release build]
+    #[arg(long)]
+    tool: Option<PathBuf>,
     #[command(flatten)]
     corpus: Corpus,
 }
@@ -40,7 +43,7 @@ impl Options {
         if modules.is_empty() {
             modules.extend(self.corpus.programs()?.iter().map(|program| program.join(&self.stage)));
         }
-        let (theirs, mut ours) = (Command::new(OPT), Command::new(release_binary()?));
+        let (theirs, mut ours) = (Command::new(OPT), Command::new(self.tool.clone().map_or_else(release_binary, Ok)?));
         ours.args(self.threads.map(|threads| format!("--threads={threads}")));
         output(Command::new(OPT).arg("--version"))?;
         println!(
